@@ -20,6 +20,10 @@ from nbsupport.predictors.platt import Platt
 
 Point = tuple[int, int]
 
+#: Where the solver stops, in decision values. Those of the inner folds only rank settings
+#: and fit sigmoids, so they can be rough. LIBSVM's own 0.001 takes twice as long.
+_ROUGH, _FINE = 0.1, 0.01
+
 
 class TermSVMs(BaseEstimator):
     """RBF support vector machines with Platt probabilities, sharing one C and gamma.
@@ -95,7 +99,7 @@ class TermSVMs(BaseEstimator):
 
     def _pairwise(self, A: Array, B: Array) -> Array:
         """Inner products for the linear kernel, squared distances for the RBF."""
-        products = (A @ B.T).astype(float)
+        products = np.asarray(A @ B.T, dtype=np.result_type(A, np.float32))
         if self.kernel == "rbf":
             products *= -2
             products += np.square(A).sum(axis=1)[:, None]
@@ -103,7 +107,10 @@ class TermSVMs(BaseEstimator):
         return products
 
     def _kernel(self, pairwise: Array, gamma: float) -> Array:
-        return np.exp(-gamma * pairwise) if self.kernel == "rbf" else pairwise
+        if self.kernel == "linear":
+            return pairwise
+        scaled = pairwise * -float(gamma)
+        return np.asarray(np.exp(scaled, out=scaled))
 
     def _folds(self, genes: Array) -> list[tuple[Array, Array]]:
         folds = KFold(self.folds_, shuffle=True, random_state=self.seed)
@@ -111,7 +118,7 @@ class TermSVMs(BaseEstimator):
 
     def _calibrated(self, K: Array, y: Array, C: float, genes: Array) -> tuple[Array, Platt]:
         platt = Platt.fit(*_held_out(K, y, C, self._folds(genes)))
-        return _machines(K, y, C, genes), platt
+        return _machines(K, y, C, genes, _FINE), platt
 
     def _quick_score(
         self, K: Array, y: Array, C: float, splits: list[tuple[Array, Array]]
@@ -129,17 +136,18 @@ class TermSVMs(BaseEstimator):
         return float(np.median(np.nan_to_num(areas)))
 
 
-def _machines(K: Array, y: Array, C: float, genes: Array) -> Array:
+def _machines(K: Array, y: Array, C: float, genes: Array, tolerance: float) -> Array:
     """(genes + 1) x terms: each machine's dual coefficients, then its intercept."""
-    kernel = K[np.ix_(genes, genes)]
+    kernel = K.take(genes, axis=0).take(genes, axis=1).astype(float)
 
     def machine(labels: Array) -> Array:
         weights = np.zeros(len(genes) + 1)
         if labels.all() or not labels.any():
             weights[-1] = 1 if labels[0] else -1
             return weights
+        svm = SVC(C=C, kernel="precomputed", tol=tolerance, shrinking=False, random_state=0)
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            svm = SVC(C=C, kernel="precomputed", random_state=0).fit(kernel, labels)
+            svm.fit(kernel, labels)
         weights[svm.support_], weights[-1] = svm.dual_coef_[0], svm.intercept_[0]
         return weights
 
@@ -156,7 +164,9 @@ def _held_out(
     K: Array, y: Array, C: float, splits: list[tuple[Array, Array]]
 ) -> tuple[Array, Array]:
     """The decision values and labels of each split's unseen genes, stacked."""
-    values = [_decide(K[np.ix_(test, train)], _machines(K, y, C, train)) for train, test in splits]
+    values = [
+        _decide(K[np.ix_(test, train)], _machines(K, y, C, train, _ROUGH)) for train, test in splits
+    ]
     return np.vstack(values), np.vstack([y[test] for _, test in splits])
 
 
