@@ -19,6 +19,7 @@ editions:
         species: [yeast, fly]
         aspect: [BP, MF, CC]
       12_better_completion:
+        species: [yeast, fly]
         aspect: [BP, MF, CC]
 
 # A chapter waits for those whose cached stages it reuses, so that no stage is computed twice.
@@ -27,4 +28,3 @@ after:
   07_baselines: [06_svm_evaluation]
   08_temporal_holdout: [05_mda_fusion]
   11_better_fusion: [05_mda_fusion]
-  12_better_completion: [10_completion_benchmark]

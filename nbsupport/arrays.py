@@ -25,6 +25,17 @@ def reciprocal(values: Array) -> Array:
     return np.divide(1, values, out=np.zeros_like(values), where=values != 0)
 
 
+def blocks(length: int, size: int = 256) -> list[slice]:
+    """Consecutive slices that cover a length, all but the last of that size."""
+    return [slice(start, start + size) for start in range(0, length, size)]
+
+
 def chunks(items: Array, size: int = 256) -> list[Array]:
-    """Consecutive pieces of an array, all but the last of that size."""
-    return [items[start : start + size] for start in range(0, max(len(items), 1), size)]
+    """An array in `blocks`. An empty one is one empty piece, so results can always be joined."""
+    return [items[block] for block in blocks(len(items) or 1, size)]
+
+
+def row_entries(matrix: Sparse, row: int) -> tuple[Array, Array]:
+    """The columns and values that one row stores, without the cost of SciPy's indexing."""
+    span = slice(matrix.indptr[row], matrix.indptr[row + 1])
+    return matrix.indices[span], matrix.data[span]

@@ -2,12 +2,14 @@
 
 import logging
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from IPython.core.getipython import get_ipython
 
+from nbsupport.cluster import on_cluster
 from nbsupport.datasets.catalogue import DATASETS
 from nbsupport.datasets.releases import DATES
 from nbsupport.errors import UserError, choose
@@ -30,6 +32,7 @@ _SHARED_RULES: dict[str, Rule] = {
 }
 
 _run: Run | None = None
+_connections = ExitStack()
 
 
 def start(**rules: Rule) -> None:
@@ -43,7 +46,7 @@ def start(**rules: Rule) -> None:
     parameters, injected = from_history(shell.history_manager.input_hist_parsed)
     values = {name: shell.user_ns.get(name) for name in [*parameters, *injected]}
     folder = values.pop("out_dir", "")
-    _run = Run(Path(folder).expanduser(), values) if folder and isinstance(folder, str) else None
+    _run = Run.of(Path(folder).expanduser(), values) if folder and isinstance(folder, str) else None
     shell.events.register("post_run_cell", _note_failure)
     if _run:
         _run.note()
@@ -56,6 +59,8 @@ def start(**rules: Rule) -> None:
             from nbsupport.devices import torch_device
 
             torch_device(values["device"])
+        _connections.close()
+        _connections.enter_context(on_cluster(values.get("cluster", "")))
     except UserError as error:
         raise briefly(error) from None
     _set_look()

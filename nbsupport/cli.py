@@ -64,8 +64,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
 
     run = add(_run, "execute one chapter")
-    run.add_argument("chapter", help="its number or name, such as 4 or 04_rwr_ppmi, or a file")
-    _add_parameters(run, "set a parameter; repeat it to add to a list")
+    _add_chapter(run)
     run.add_argument("--out", type=Path, metavar="FILE.ipynb", help="default: CHAPTER.out.ipynb")
 
     fetch = add(_fetch, "download and verify a data set")
@@ -84,14 +83,37 @@ def build_parser() -> argparse.ArgumentParser:
         "--out", type=Path, required=True, metavar="DIR", help="the folder to share"
     )
 
+    sweep = add(_sweep, "execute one chapter for every combination of some parameters")
+    _add_chapter(sweep)
+    sweep.add_argument(
+        "--over",
+        nargs="+",
+        action="append",
+        required=True,
+        metavar=("NAME", "VALUE"),
+        help="a parameter and the values to try; repeat it for each parameter",
+    )
+    sweep.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="for the tables and notebooks"
+    )
+    sweep.add_argument(
+        "--jobs", type=int, default=1, metavar="N", help="runs that share a machine; default: 1"
+    )
+    sweep.add_argument("--cluster", default="", metavar="ADDRESS", help="a Dask scheduler")
+
     collect = add(_collect, "gather the tables of many runs into one")
-    collect.add_argument("folder", type=Path, help="the out_dir parameter of the runs")
+    collect.add_argument("folder", type=Path, help="a sweep's folder, or the runs' out_dir")
     collect.add_argument("table", help="the name under which the chapter records it")
     collect.add_argument("--out", type=Path, required=True, metavar="FILE.tsv", help="the result")
     collect.add_argument(
         "--unpaired", action="store_true", help="accept runs that used different splits"
     )
     return parser
+
+
+def _add_chapter(command: argparse.ArgumentParser) -> None:
+    command.add_argument("chapter", help="its number or name, such as 4 or 04_rwr_ppmi, or a file")
+    _add_parameters(command, "set a parameter; repeat it to add to a list")
 
 
 def _add_parameters(command: argparse.ArgumentParser, about: str) -> None:
@@ -174,6 +196,15 @@ def _classroom(args: argparse.Namespace) -> None:
 
     edition = plan(args.edition, args.chapters, args.parameters)
     print(prepare_classroom(edition, args.out, solutions=args.solutions, jobs=args.jobs))
+
+
+def _sweep(args: argparse.Namespace) -> None:
+    from nbsupport.publishing.chapters import find_chapter
+    from nbsupport.publishing.sweeps import sweep
+
+    options = {"parameters": args.parameters, "jobs": args.jobs, "cluster": args.cluster}
+    sweep(find_chapter(args.chapter), args.over, args.out, **options)
+    log.info("`nbsupport collect %s TABLE --out FILE.tsv` gathers the runs' tables.", args.out)
 
 
 def _collect(args: argparse.Namespace) -> None:

@@ -52,6 +52,18 @@ class Labels:
         matrix = selector(self.genes, rows) @ self.matrix @ selector(self.terms, columns).T
         return Labels(rows, columns, sparse.csr_array(matrix).sorted_indices())
 
+    def take(self, rows: Array) -> "Labels":
+        """The genes at those positions."""
+        return Labels(self.genes[rows], self.terms, self.matrix[rows])
+
+    def beside(self, other: "Labels | None") -> "Labels":
+        """The same genes, with the other's terms as further columns after their own."""
+        if other is None:
+            return self
+        more = other.reindex(self.genes, other.terms.difference(self.terms))
+        matrix = sparse.hstack([self.matrix, more.matrix], format="csr")
+        return Labels(self.genes, self.terms.append(more.terms), matrix)
+
     def annotated(self) -> "Labels":
         """Only the genes that have a term."""
         return self.reindex(genes=self.genes[self.matrix.sum(axis=1) > 0])

@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import torch
 
-from nbsupport.arrays import Array, Sparse
-
-_BLOCK = 512
+from nbsupport.arrays import Array, Sparse, chunks
 
 
 def dense_rows(data: Sparse | Array, rows: Array, like: torch.Tensor) -> torch.Tensor:
@@ -34,8 +32,7 @@ def map_rows(
 ) -> Array:
     """Apply a function to all rows, a block at a time, giving float32 (genes, width)."""
     result = np.empty((data.shape[0], width), dtype=np.float32)
-    for start in range(0, len(result), _BLOCK):
-        rows = np.arange(start, min(start + _BLOCK, len(result)))
+    for rows in chunks(np.arange(len(result)), 512):
         result[rows] = function(dense_rows(data, rows, like)).cpu().numpy()
     return result
 

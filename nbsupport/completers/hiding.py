@@ -1,5 +1,7 @@
 """Turning the clock back on one release, to get something to learn from and tune on."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -45,6 +47,17 @@ def hide(
     emptied = sparse.diags_array(left.sum(axis=1) == 0, dtype=bool)
     matrix = (left + emptied @ known.matrix).multiply(known.matrix)
     return Labels(known.genes, known.terms, sparse.csr_array(matrix).sorted_indices())
+
+
+def hide_in_context(
+    known: Labels, context: Labels | None, ontology: Ontology | None, **options: Any
+) -> tuple[Labels, Labels | None]:
+    """`hide` in all the aspects at once, since one finding often gives a term in each.
+
+    A gene may lose all its terms of one aspect.
+    """
+    left = hide(known.beside(context), ontology, **options)
+    return left.reindex(terms=known.terms), context and left.reindex(terms=context.terms)
 
 
 def _bundles(specific: Sparse, random: np.random.Generator) -> Array:

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from nbsupport.arrays import Array, Sparse
-from nbsupport.completers.hiding import hide
+from nbsupport.arrays import Array, Sparse, blocks, chunks
+from nbsupport.completers.base import shared
+from nbsupport.completers.context_signals import ContextSignals
+from nbsupport.completers.hiding import hide_in_context
 from nbsupport.completers.hierarchy import propagate_scores
 from nbsupport.completers.network_signals import NetworkSignals
 from nbsupport.completers.pair_model import PairModel
@@ -30,7 +32,6 @@ PARTS = (
 )
 _GENES_PER_ROUND = 1500
 _HOPELESS_PER_ROUND = 40_000
-_BLOCK = 256
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,8 @@ class Ranker(BaseEstimator):
 
     Args:
         networks: Aligned to the annotated genes by name. Genes may be missing.
-        earlier: An earlier release. What has been added since is one more lesson.
+        earlier: An earlier release, in all the aspects that `fit` is given. What has been
+            added since is one more lesson.
         rounds: How many times annotations are hidden, afresh, to make lessons.
         without: Any of `PARTS`.
     """
@@ -66,16 +68,19 @@ class Ranker(BaseEstimator):
         self.without = without
         self.seed = seed
 
-    def fit(self, known: Labels) -> Self:
-        """Train `model_` on the lessons, then count the signals of the whole release."""
+    def fit(self, known: Labels, context: Labels | None = None) -> Self:
+        """Train `model_` on the lessons, then count the signals of the whole release.
+
+        `context` is the same release in the other aspects, which gives further clues.
+        """
         for part in self.without:
             choose("part of the ranker", part, dict.fromkeys(PARTS))
         random = np.random.default_rng(self.seed)
-        self.network_ = self._network_signals(known.genes)
+        self.network_, context = self._network_signals(known.genes), shared(context, known)
         lessons = [
             block
-            for before in self._pasts(known, random)
-            for block in self._lessons(before, known.matrix, random)
+            for before, around in self._pasts(known, context, random)
+            for block in self._lessons(before, self._counted(before, around), known.matrix, random)
         ]
         if not any(block["added"].any() for block in lessons):
             raise UserError(
@@ -87,13 +92,14 @@ class Ranker(BaseEstimator):
         added, weight = table.pop("added").to_numpy(), table.pop("weight").to_numpy()
         width = 0 if "hidden layers" in self.without else 16
         self.model_ = PairModel(width=width, seed=self.seed).fit(table, added, weight)
-        self.release_ = AnnotationSignals(known, self.ontology)
+        self.release_ = self._counted(known, context)
         return self
 
     def predict(self, known: Labels) -> Array:
         """Probabilities, (genes, terms)."""
         scores = np.empty(known.matrix.shape, dtype=np.float32)
-        for rows, genes in _blocks(known, np.arange(len(known.genes))):
+        for rows in chunks(np.arange(len(known.genes))):
+            genes = known.take(rows)
             block = self.model_.predict_proba(self.signals(genes))
             block[genes.matrix.nonzero()] = 1
             scores[rows] = block
@@ -101,15 +107,25 @@ class Ranker(BaseEstimator):
 
     def signals(self, genes: Labels, release: AnnotationSignals | None = None) -> dict[str, Array]:
         """Everything that the model is told about some genes' pairs, (genes, terms) each."""
-        release = release or self.release_
+        return self._flattened(self._groups(genes, release or self.release_), genes)
+
+    def _counted(self, known: Labels, context: Labels | None) -> AnnotationSignals:
+        if context is None:
+            return AnnotationSignals(known, self.ontology)
+        return ContextSignals(known, context, self.ontology)
+
+    def _groups(self, genes: Labels, release: AnnotationSignals) -> dict[str, dict[str, Array]]:
         shares = release.co_annotation(genes)
-        groups = {
+        return {
             "co-annotation": shares,
             "competition": release.competition(shares),
             "similar genes": release.similar_genes(genes),
             "hierarchy": release.hierarchy(genes),
+            "context": release.other_aspects(genes) if isinstance(release, ContextSignals) else {},
             "networks": self.network_(genes, release) if self.network_ else {},
         }
+
+    def _flattened(self, groups: dict[str, dict[str, Array]], genes: Labels) -> dict[str, Array]:
         return {
             name: np.broadcast_to(values, genes.matrix.shape)
             for part, group in groups.items()
@@ -125,37 +141,37 @@ class Ranker(BaseEstimator):
             return None
         return NetworkSignals(self.networks, genes)
 
-    def _pasts(self, known: Labels, random: np.random.Generator) -> Iterator[Labels]:
-        """Poorer versions of the release, over the same genes and terms."""
+    def _pasts(
+        self, known: Labels, context: Labels | None, random: np.random.Generator
+    ) -> Iterator[tuple[Labels, Labels | None]]:
+        """Poorer versions of the release and its context, over the same genes and terms."""
         realistic = "realistic hiding" not in self.without
         for seed in random.integers(2**32, size=self.rounds):
-            yield hide(known, self.ontology, realistic=realistic, seed=seed)
+            yield hide_in_context(known, context, self.ontology, realistic=realistic, seed=seed)
         if self.earlier is not None:
             then = self.earlier.reindex(known.genes, known.terms).matrix
-            yield Labels(known.genes, known.terms, then.multiply(known.matrix).tocsr())
+            kept = Labels(known.genes, known.terms, then.multiply(known.matrix).tocsr())
+            yield kept, context and self.earlier.reindex(known.genes, context.terms)
 
     def _lessons(
-        self, before: Labels, after: Sparse, random: np.random.Generator
+        self, before: Labels, release: AnnotationSignals, after: Sparse, random: np.random.Generator
     ) -> Iterator[pd.DataFrame]:
         """Pairs unknown `before`, with their signals, a weight and whether they were added."""
-        release, added = AnnotationSignals(before, self.ontology), after > before.matrix
-        used = before.matrix.sum(axis=0) > 0
+        added, used = after > before.matrix, before.matrix.sum(axis=0) > 0
         gained = np.flatnonzero((added.sum(axis=1) > 0) & (before.matrix.sum(axis=1) > 0))
         gained, weights = random.permutation(gained)[:_GENES_PER_ROUND], gene_weights(after)
         least = min(_HOPELESS_PER_ROUND / max(len(gained) * len(before.terms), 1), 1)
-        for rows, genes in _blocks(before, gained):
+        for rows in (gained[block] for block in blocks(len(gained))):
+            genes = before.take(rows)
+            groups = self._groups(genes, release)
+            hint = groups["co-annotation"]["given its terms"]
+            hint = np.maximum(hint, groups["context"].get("given its other aspects", hint))
             # Nearly all pairs are hopeless. A few stand for the rest, with more weight.
-            chance = np.clip(8 * np.exp(release.co_annotation(genes)["given its terms"]), least, 1)
+            chance = np.clip(8 * np.exp(hint), least, 1)
             chance[added[rows].nonzero()] = 1
             drawn = random.random(chance.shape, dtype=np.float32) < chance
             pairs = np.nonzero(drawn & used & ~genes.dense())
-            table = pd.DataFrame({k: v[pairs] for k, v in self.signals(genes, release).items()})
+            table = pd.DataFrame({k: v[pairs] for k, v in self._flattened(groups, genes).items()})
             yield table.assign(
                 added=added[rows].toarray()[pairs], weight=weights[rows][pairs[0]] / chance[pairs]
             )
-
-
-def _blocks(known: Labels, rows: Array) -> Iterator[tuple[Array, Labels]]:
-    for start in range(0, len(rows), _BLOCK):
-        some = rows[start : start + _BLOCK]
-        yield some, Labels(known.genes[some], known.terms, known.matrix[some])

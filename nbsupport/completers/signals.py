@@ -23,21 +23,21 @@ class AnnotationSignals:
         self.parents = parents(known.terms, ontology)
         self.specific = self._specific(known)
         self.weight = gene_weights(known.matrix)
-        self.rarity = np.log((len(known.genes) + 2) / (self.labels.sum(axis=0) + 1), dtype="f")
-        self.given_term = self._conditional(self.labels, prior=1)
-        self.given_specific = self._conditional(self.specific, prior=2)
+        self.rarity = rarity(known.matrix)
+        self.given_term = conditional(self.labels, self.labels, self.weight, prior=1)
+        self.given_specific = conditional(self.specific, self.labels, self.weight, prior=2)
         self.above = ancestors(known.terms, ontology).astype(np.float32)
         self.given_ancestor = sparse.csr_array(self.above.multiply(self.given_term.T))
 
     def co_annotation(self, genes: Labels) -> dict[str, Array]:
         """How often the term goes with the gene's terms, of which rare ones count most."""
-        telling = normalize(sparse.csr_array(genes.matrix.multiply(self.rarity**2)), "l1")
-        specific = normalize(self._specific(genes), "l1")
-        share = telling @ self.given_term
+        share = shares(genes.matrix, self.rarity**2) @ self.given_term
         share[genes.matrix.nonzero()] = 0
         return {
             "given its terms": log_share(share),
-            "given its specific terms": log_share(specific @ self.given_specific),
+            "given its specific terms": log_share(
+                shares(self._specific(genes)) @ self.given_specific
+            ),
         }
 
     def competition(self, co_annotation: dict[str, Array]) -> dict[str, Array]:
@@ -53,21 +53,22 @@ class AnnotationSignals:
 
         A gene with nothing more, the gene itself included, says nothing of what comes next.
         """
-        has = np.ascontiguousarray(genes.dense().T, dtype=np.float32)
-        telling = normalize(has * self.rarity[:, None], "l1", axis=0)
-        cover = (self.labels @ telling).T
-        more = self.specific.sum(axis=1) - (self.specific @ has).T
-        vote = cover * cover * cover * self.weight * (more > 0) / np.sqrt(np.maximum(more, 1))
-        votes = strongest(vote, _VOTERS) @ self.labels
-        return {"similar genes": log_share(votes.toarray(), 1e-3)}
+        cover = (self.labels @ columns(shares(genes.matrix, self.rarity))).T
+        return {"similar genes": self.vote(genes, cover * cover * cover * self.weight, _VOTERS)}
+
+    def vote(self, genes: Labels, say: Array, voters: int) -> Array:
+        """The vote of those with most `say`, (genes, the release's genes), who have more terms."""
+        more = self.specific.sum(axis=1) - (self.specific @ columns(genes.matrix)).T
+        votes = strongest(say * (more > 0) / np.sqrt(np.maximum(more, 1)), voters) @ self.labels
+        return log_share(votes.toarray(), 1e-3)
 
     def hierarchy(self, genes: Labels) -> dict[str, Array]:
-        """How near the term lies to what the gene has, and how often that step is taken."""
-        has = np.ascontiguousarray(genes.dense().T, dtype=np.float32)
-        specific = self._specific(genes)
+        """How rare the term is, how near to the gene's own, and how often that step is taken."""
+        has, specific = columns(genes.matrix), self._specific(genes)
         count = self.parents.sum(axis=1).astype(np.float32)
         missing = self.above.sum(axis=1) - (self.above @ has).T
         return {
+            "rarity": self.rarity,
             "parents known": ((self.parents @ has).T + (count == 0)) / np.maximum(count, 1),
             "ancestors missing": np.log(np.maximum(missing, 1)),
             "given its ancestors": log_share((self.given_ancestor @ has).T),
@@ -77,15 +78,31 @@ class AnnotationSignals:
     def _specific(self, genes: Labels) -> Sparse:
         return childless(genes.matrix, self.parents).astype(np.float32)
 
-    def _conditional(self, given: Sparse, prior: float) -> Array:
-        """Terms x terms: the weighted share of the genes with the row that have the column.
 
-        `prior` imaginary genes with no other term temper the smallest terms.
-        """
-        weighted = sparse.csr_array(given.multiply(self.weight[:, None]).T)
-        table = (weighted @ self.labels).toarray()
-        table /= weighted.sum(axis=1)[:, None] + prior
-        return np.asarray(table)
+def conditional(given: Sparse, labels: Sparse, weight: Array, prior: float) -> Array:
+    """Given terms x terms: the weighted share of the genes with the row that have the column.
+
+    `prior` imaginary genes with no other term temper the smallest terms.
+    """
+    weighted = sparse.csr_array(given.multiply(weight[:, None]).T)
+    table = (weighted @ labels).toarray()
+    table /= weighted.sum(axis=1)[:, None] + prior
+    return np.asarray(table)
+
+
+def rarity(known: Sparse) -> Array:
+    """ln(genes / genes with the term), kept finite and positive, (terms,)."""
+    return np.asarray(np.log((known.shape[0] + 2) / (known.sum(axis=0) + 1), dtype=np.float32))
+
+
+def shares(known: Sparse, weights: Array | float = 1.0) -> Sparse:
+    """Each gene's terms, with those weights scaled to sum to 1."""
+    return sparse.csr_array(normalize(sparse.csr_array(known.multiply(weights), dtype="f"), "l1"))
+
+
+def columns(rows: Sparse) -> Array:
+    """The transpose, dense and laid out so that a sparse matrix multiplies it quickly."""
+    return np.asarray(rows.T.astype(np.float32).toarray(order="C"))
 
 
 def gene_weights(known: Sparse) -> Array:

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
 
 from nbsupport.arrays import Array, Sparse
-from nbsupport.completers.base import Completer
+from nbsupport.completers.base import Completer, shared
 from nbsupport.evaluation import completion_metrics as metrics
 from nbsupport.evaluation.cafa import fmax
 from nbsupport.evaluation.completion_task import CompletionTask
@@ -94,37 +95,57 @@ VIEWS: dict[str, Callable[[CompletionTask, Array], dict[str, float]]] = {
     "paper": paper_view,
     "new": new_view,
 }
+BOTH = tuple(VIEWS)
 
 
-def complete(completer: Completer, known: Labels) -> Array:
-    """Fit a fresh copy on one release and score all its pairs, (genes, terms)."""
-    return np.asarray(clone(completer, safe=False).fit(known).predict(known))
+def complete(
+    completer: Completer,
+    known: Labels,
+    context: Labels | None = None,
+    *,
+    genes: pd.Index | None = None,
+) -> Array:
+    """Fit a fresh copy on one release, and score its pairs: (those `genes` or all, terms)."""
+    fresh, context = clone(completer, safe=False), shared(context, known)
+    if has_fit_parameter(fresh, "context"):
+        return np.asarray(fresh.fit(known, context).predict(known.reindex(genes)))
+    wide = known.beside(context)
+    return np.ascontiguousarray(fresh.fit(wide).predict(wide.reindex(genes))[:, : len(known.terms)])
 
 
 @cached
-def rehearse(completer: Completer, rehearsal: CompletionTask) -> dict[str, float]:
+def rehearse(
+    completer: Completer, rehearsal: CompletionTask, views: Sequence[str] = BOTH
+) -> dict[str, float]:
     """The one number that tuning raises for each view: the four metrics' mean, and new AP."""
-    scores = complete(completer, rehearsal.known)
-    paper = pd.Series(paper_view(rehearsal, scores)).mean()
-    return {"paper": float(paper), "new": gainers_ap(rehearsal, scores)}
+    scores = complete(completer, rehearsal.known, rehearsal.context)
+    goals = {
+        "paper": lambda: float(pd.Series(paper_view(rehearsal, scores)).mean()),
+        "new": lambda: gainers_ap(rehearsal, scores),
+    }
+    return {view: goals[view]() for view in views}
 
 
 @cached
-def evaluate(completer: Completer, task: CompletionTask) -> tuple[dict[str, Any], float, Array]:
-    """Both views' metrics, the CPU seconds to fit and score, and new AP's bootstraps."""
+def evaluate(
+    completer: Completer, task: CompletionTask, views: Sequence[str] = BOTH
+) -> tuple[dict[str, Any], float, Array]:
+    """Each view's metrics, the CPU seconds to fit and score, and new AP's bootstraps."""
     began = time.process_time()
-    scores = complete(completer, task.known)
+    scores = complete(completer, task.known, task.context)
     seconds = time.process_time() - began
-    views = {name: view(task, scores) for name, view in VIEWS.items()}
-    return views, seconds, bootstrap_ap(task, scores)
+    return {view: VIEWS[view](task, scores) for view in views}, seconds, bootstrap_ap(task, scores)
 
 
 def tune(
-    completer: Completer, settings: Sequence[Setting], rehearsal: CompletionTask
+    completer: Completer,
+    settings: Sequence[Setting],
+    rehearsal: CompletionTask,
+    views: Sequence[str] = BOTH,
 ) -> dict[str, Setting]:
     """For each view, the setting that does best in the rehearsal."""
-    trials = pd.DataFrame([rehearse(_with(completer, s), rehearsal) for s in settings])
-    return {view: settings[int(trials[view].argmax())] for view in VIEWS}
+    trials = pd.DataFrame([rehearse(_with(completer, s), rehearsal, views) for s in settings])
+    return {view: settings[int(trials[view].argmax())] for view in views}
 
 
 def compare_completers(
@@ -133,10 +154,11 @@ def compare_completers(
     *,
     settings: Mapping[str, Sequence[Setting]] | None = None,
     ontology: Ontology | None = None,
+    views: Sequence[str] = BOTH,
     tuning_genes: int = 3000,
     seed: int = 0,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Score each completer in both views, each view with the setting tuned for it.
+    """Score each completer in each of the `views`, with the setting tuned for it.
 
     Args:
         settings: The options to try for some of the completers. They are judged on
@@ -149,18 +171,20 @@ def compare_completers(
     """
     rows, resamples = [], {}
     if settings:
-        rehearsal = CompletionTask.by_hiding(task.known, ontology, genes=tuning_genes, seed=seed)
+        rehearsal = CompletionTask.by_hiding(
+            task.known, ontology, context=task.context, genes=tuning_genes, seed=seed
+        )
     for method, completer in completers.items():
-        chosen: dict[str, Setting] = {view: {} for view in VIEWS}
+        chosen: dict[str, Setting] = {view: {} for view in views}
         if settings and method in settings:
-            chosen = tune(completer, settings[method], rehearsal)
+            chosen = tune(completer, settings[method], rehearsal, views)
         results = {}
         for view, setting in chosen.items():
             label = ", ".join(f"{name}={value}" for name, value in setting.items())
             if label not in results:
-                results[label] = evaluate(_with(completer, setting), task)
-            views, seconds, draws = results[label]
-            rows += [(method, view, *item, label, seconds) for item in views[view].items()]
+                results[label] = evaluate(_with(completer, setting), task, views)
+            found, seconds, draws = results[label]
+            rows += [(method, view, *item, label, seconds) for item in found[view].items()]
             if view == "new":
                 resamples[method] = draws
     return (

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+_PUBLISHED = ["drbm", "autoencoder", "tsvd", "ntn", "drw"]
+
 
 def by_cell(table: pd.DataFrame, metric: str, values: str = "value") -> pd.DataFrame:
     """Cells x methods, from recorded rows. Several runs of one cell are averaged."""
@@ -14,6 +16,23 @@ def by_cell(table: pd.DataFrame, metric: str, values: str = "value") -> pd.DataF
 def geometric_mean(ratios: pd.DataFrame) -> pd.Series:
     """Each column's typical ratio: halving in one cell cancels doubling in another."""
     return pd.Series(stats.gmean(ratios, nan_policy="omit"), ratios.columns)
+
+
+def ranker_margins(alone: pd.DataFrame, wide: pd.DataFrame, metric: str = "new AP") -> pd.DataFrame:
+    """In each cell, the ranker's score and its ratios to the best of its baselines.
+
+    Args:
+        alone: Rows recorded with one aspect in view.
+        wide: Those with all three. A baseline that did better without keeps that score.
+    """
+    one, three = by_cell(alone, metric), by_cell(wide, metric)
+    either = pd.concat([one, three]).groupby(level=one.index.names).max()
+    margins = {}
+    for inputs, own, rivals in (("one aspect", one, one), ("all aspects", three, either)):
+        margins[inputs, "ranker"] = own["ranker"]
+        margins[inputs, "to the five"] = own["ranker"] / rivals[_PUBLISHED].max(axis=1)
+        margins[inputs, "to all"] = own["ranker"] / rivals.drop(columns="ranker").max(axis=1)
+    return pd.DataFrame(margins)
 
 
 def signed_rank_tests(cells: pd.DataFrame, method: str) -> pd.DataFrame:

@@ -9,10 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from nbsupport.arrays import Array, Sparse, reciprocal
+from nbsupport.arrays import Array, Sparse, blocks, reciprocal, row_entries
 from nbsupport.evaluation.metrics import average_precision, checked, top_k
-
-_BLOCK = 256
 
 
 def one_minus_rank_loss(truth: Sparse, scores: Array) -> float:
@@ -51,9 +49,10 @@ def precision_at(new: Sparse, scores: Array, closed: Sparse, *, k: int = 10) -> 
     precision = np.zeros(len(scores))
     for gene in np.flatnonzero(new.sum(axis=1)).tolist():
         row = scores[gene].copy()
-        row[_marked(closed, gene)] = -np.inf
-        places = min(k, len(row) - len(_marked(closed, gene)))
-        precision[gene] = top_k(row[None], places)[0][_marked(new, gene)].sum() / places
+        struck, added = (row_entries(pairs, gene)[0] for pairs in (closed, new))
+        row[struck] = -np.inf
+        places = min(k, len(row) - len(struck))
+        precision[gene] = top_k(row[None], places)[0][added].sum() / places
     return precision
 
 
@@ -95,15 +94,10 @@ def _row_areas(truth: Sparse, scores: Array) -> Array:
 
 def _rows(truth: Sparse, scores: Array) -> Iterator[tuple[Array, Array]]:
     """Each row's true columns and scores, copied by the block so that a transpose is quick."""
-    for start in range(0, len(scores), _BLOCK):
-        rows = slice(start, start + _BLOCK)
+    for rows in blocks(len(scores)):
         _, block = checked(truth[rows].toarray(), np.ascontiguousarray(scores[rows]))
-        for offset, row in enumerate(block):
-            yield _marked(truth, start + offset), row
-
-
-def _marked(matrix: Sparse, row: int) -> Array:
-    return np.asarray(matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]])
+        for place, row in enumerate(block, rows.start):
+            yield row_entries(truth, place)[0], row
 
 
 def _mean(values: Array) -> float:

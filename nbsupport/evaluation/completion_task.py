@@ -1,6 +1,6 @@
 """What a completer is given, and the answers that it is never shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,27 +9,14 @@ from scipy import sparse
 
 from nbsupport.annotations import EXPERIMENTAL, Annotations
 from nbsupport.arrays import Sparse
-from nbsupport.completers.hiding import hide
+from nbsupport.completers.base import shared
+from nbsupport.completers.hiding import hide_in_context
 from nbsupport.errors import UserError
 from nbsupport.labels import Labels
 from nbsupport.ontology import Ontology
 
 #: In capitals. The fly's RAD51 is spn-A.
-_FAMILIAR = (
-    "RAD51",
-    "SPN-A",
-    "TP53",
-    "TRP53",
-    "P53",
-    "CDC28",
-    "CDK1",
-    "EGFR",
-    "TOR1",
-    "HSP83",
-    "MYC",
-    "SIR2",
-    "ACT1",
-)
+_FAMILIAR = "RAD51 SPN-A TP53 TRP53 P53 CDC28 CDK1 EGFR TOR1 HSP83 MYC SIR2 ACT1"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +27,13 @@ class CompletionTask:
         known: The old release, which is all that a completer sees.
         truth: The later release, over the same genes and terms.
         experimental: The part of `truth` that rests on experiments, where that is known.
+        context: The old release's other aspects, if completers may see those too.
     """
 
     known: Labels
     truth: Sparse
     experimental: Sparse | None = None
+    context: Labels | None = None
 
     def __post_init__(self) -> None:
         if not self.new.nnz:
@@ -64,7 +53,13 @@ class CompletionTask:
 
     @classmethod
     def by_hiding(
-        cls, known: Labels, ontology: Ontology | None, *, genes: int | None = None, seed: int = 0
+        cls,
+        known: Labels,
+        ontology: Ontology | None,
+        *,
+        context: Labels | None = None,
+        genes: int | None = None,
+        seed: int = 0,
     ) -> Self:
         """Make a task of one release, or of a sample of at most that many `genes`.
 
@@ -73,8 +68,13 @@ class CompletionTask:
         if genes is not None and genes < len(known.genes):
             sample = np.random.default_rng(seed).choice(len(known.genes), genes, replace=False)
             known = known.reindex(genes=known.genes[np.sort(sample)])
-        left = hide(known, ontology, seed=seed).with_sizes(1)
-        return cls(left, known.reindex(terms=left.terms).matrix)
+        left, context = hide_in_context(known, context, ontology, seed=seed)
+        left = left.annotated().with_sizes(1)
+        return cls(left, known.reindex(left.genes, left.terms).matrix, context=context)
+
+    def with_context(self, release: Labels) -> Self:
+        """The same task, but completers also see the old `release`'s other aspects."""
+        return replace(self, context=shared(release, self.known))
 
     @property
     def new(self) -> Sparse:
@@ -85,7 +85,9 @@ class CompletionTask:
         """The rows of a few genes that gained a term, by symbol, familiar ones first."""
         gained = np.flatnonzero(self.new.sum(axis=1))
         names = symbols.reindex(self.known.genes[gained]).fillna("").to_numpy()
-        rank = pd.Index(_FAMILIAR[::-1]).get_indexer(pd.Index([name.upper() for name in names]))
+        rank = pd.Index(_FAMILIAR.split()[::-1]).get_indexer(
+            pd.Index([name.upper() for name in names])
+        )
         first = np.argsort(-rank, kind="stable")[:count]
         return {names[k] or self.known.genes[gained[k]]: int(gained[k]) for k in first}
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from nbsupport.annotations import EXPERIMENTAL, Annotations
 from nbsupport.arrays import Array
+from nbsupport.datasets.releases import Releases
 from nbsupport.errors import UserError
 from nbsupport.evaluation.bootstrap import bootstrap_metrics, resample_counts
 from nbsupport.evaluation.cross_validation import fit_and_score
@@ -39,6 +40,12 @@ def discoveries(release: Annotations, ontology: Ontology, aspect: str) -> Labels
     """The labels that count in a forecast: experimental ones, but not protein binding."""
     rows = release.rows[release.rows["term"] != PROTEIN_BINDING]
     return replace(release, rows=rows).labels(ontology, aspect, evidence=EXPERIMENTAL)
+
+
+def holdout_between(releases: Releases, genes: pd.Index, aspect: str) -> Holdout:
+    """`temporal_split` of the `discoveries` in an old and a new release."""
+    old, new = (discoveries(r, releases.ontology, aspect) for r in (releases.old, releases.new))
+    return temporal_split(old, new, genes)
 
 
 def temporal_split(

@@ -27,8 +27,12 @@ def esm_features(
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     place = torch_device(device)
-    tokenise = AutoTokenizer.from_pretrained(model)
-    network = AutoModel.from_pretrained(model, add_pooling_layer=False, use_safetensors=True)
+    try:
+        tokenise = AutoTokenizer.from_pretrained(model)
+        network = AutoModel.from_pretrained(model, add_pooling_layer=False, use_safetensors=True)
+    except (OSError, ValueError, TypeError) as error:
+        reason = str(error).partition("\n")[0]
+        raise UserError(f"{model} cannot be loaded as an ESM-2 model. {reason}") from error
     network, rows = network.to(place, fast_dtype(place)), {}
     # In order of length, since torch prepares its routines anew for each new shape.
     ordered = sequences.str[:_LONGEST].sort_values(key=lambda s: s.str.len())

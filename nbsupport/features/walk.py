@@ -7,7 +7,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy import sparse
 
-from nbsupport.arrays import Array, Sparse, reciprocal
+from nbsupport.arrays import Array, Sparse, blocks, reciprocal
 from nbsupport.errors import UserError, choose
 
 T = TypeVar("T")
@@ -109,5 +109,5 @@ def _without_diagonal(adjacency: Any) -> Sparse:
 
 
 def _in_blocks(work: Callable[[slice], T], size: int) -> list[T]:
-    jobs = (delayed(work)(slice(start, start + _BLOCK)) for start in range(0, size, _BLOCK))
+    jobs = map(delayed(work), blocks(size, _BLOCK))
     return list(Parallel(n_jobs=-1, require="sharedmem")(jobs))

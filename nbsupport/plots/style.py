@@ -49,8 +49,11 @@ _METHODS = {
     "ranker": ("Ranker", RED),
     "drbm-paper": ("DRBM, paper settings", "#003B5C"),
     "conditional-mean": ("Conditional probability, plain mean", "#8A7FC7"),
+    "conditional+aspects": ("Conditional probability, with context", "#5E51A8"),
+    "ranker+aspects": ("Ranker with context", "#F08A3C"),
     "ranker+networks": ("Ranker with networks", "#993F00"),
-    "ranker+earlier": ("Ranker with networks and an earlier release", "#5C2600"),
+    "ranker+both": ("Ranker with context and networks", "#5C2600"),
+    "ranker+earlier": ("Ranker with both, and an earlier release", "#2E1300"),
 }
 _COLOURS = {name: hue for key, (title, hue) in _METHODS.items() for name in (key, title)}
 

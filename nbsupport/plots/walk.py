@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 from scipy import sparse
 
+from nbsupport.arrays import Array
 from nbsupport.features.walk import random_walk
 from nbsupport.networks import Networks
 from nbsupport.plots import style
@@ -46,7 +47,11 @@ def plot_spreading(
         edges = go.Scatter(x=lines[:, 0], y=lines[:, 1], mode="lines", hoverinfo="skip")
         nodes = go.Scatter(x=places[:, 0], y=places[:, 1], mode="markers+text", hovertext=labels)
         edges.update(line={"color": style.PALE, "width": 0.7})
-        nodes.update(text=labels[:7], textposition="top center", textfont_size=10)
+        nodes.update(
+            text=np.where(_room_to_name(places), labels, ""),
+            textposition="top center",
+            textfont_size=10,
+        )
         nodes.update(hovertemplate="%{hovertext}: %{marker.size:.1%} of visits<extra></extra>")
         hues = [style.ORANGE] + [style.BLUE] * (len(drawn) - 1)
         nodes.update(marker={"size": shares[0, column].tolist(), "color": hues})
@@ -63,3 +68,12 @@ def plot_spreading(
     return figure.update_layout(
         sliders=[slider], showlegend=False, template="simple_white", height=440, margin=margin
     )
+
+
+def _room_to_name(places: Array, most: int = 7) -> Array:
+    """The first few genes whose names would not overlap, even at the width of a phone."""
+    named = np.zeros(len(places), dtype=bool)
+    for gene, place in enumerate(places):
+        crowded = (np.abs(places[named] - place) < [0.6, 0.12]).all(axis=1).any()
+        named[gene] = named.sum() < most and not crowded
+    return named

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from nbsupport.errors import choose
+import pandas as pd
+
+from nbsupport.errors import UserError, choose
 from nbsupport.features.catalogue import embed_networks
 from nbsupport.features.deepnf import deepnf_embedding
 from nbsupport.features.recipes import RECIPES
@@ -15,20 +17,31 @@ from nbsupport.predictors.svm import TermSVMs
 
 
 def make_predictor(
-    name: str, networks: Networks, *, seed: int = 0, device: str = "cpu", progress: bool = False
+    name: str,
+    networks: Networks,
+    *,
+    features: dict[str, pd.DataFrame] | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+    progress: bool = False,
 ) -> Predictor:
-    """An unfitted predictor with its default settings and its label-free inputs."""
+    """An unfitted predictor with its default settings and its label-free inputs.
+
+    Only fusion takes `features`: named tables, such as ESM-2 embeddings, indexed by gene.
+    """
+    if features and name != "fusion":
+        raise UserError(f"Only fusion can use {', '.join(features)}, and {name} cannot.")
 
     def svms() -> Predictor:
-        features = embed_networks(name, networks, seed=seed, device=device, progress=progress)
-        return FeaturePredictor(features, TermSVMs(seed=seed))
+        vectors = embed_networks(name, networks, seed=seed, device=device, progress=progress)
+        return FeaturePredictor(vectors, TermSVMs(seed=seed))
 
     def fusion() -> Predictor:
         # These import torch, which the other methods do without once features are cached.
         from nbsupport.features.similarity import Similarities
         from nbsupport.predictors.fusion import Fusion
 
-        return Fusion(Similarities(networks, device=device), seed=seed)
+        return Fusion(Similarities(networks, features or {}, device), seed=seed)
 
     ways = {
         "fusion": fusion,

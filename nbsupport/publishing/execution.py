@@ -60,14 +60,7 @@ def execute(
     if at_once < 1:
         raise UserError(f"--jobs must be at least 1, not {at_once}.")
     at_once = min(at_once, cpu_count())
-    environment = {
-        **dict.fromkeys(_THREAD_LIMITS, str(cpu_count() // at_once)),
-        **os.environ,
-        "NBSUPPORT_CACHE": str(cache_dir()),
-        **(variables or {}),
-        "TQDM_DISABLE": "1",
-        "PYTHONUTF8": "1",
-    }
+    environment = shared_cores(at_once) | dict(variables or {})
     package, cache = package_key(), Path(environment["NBSUPPORT_CACHE"])
     waiting = sorted(jobs, key=lambda job: -_followers(job, jobs))
     running: dict[Future[Outcome], Job] = {}
@@ -83,6 +76,35 @@ def execute(
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 outcomes[running.pop(future)] = future.result()
     return outcomes
+
+
+def shared_cores(at_once: int) -> dict[str, str]:
+    """The environment of a run that is one of so many on this machine."""
+    return {
+        **dict.fromkeys(_THREAD_LIMITS, str(max(cpu_count() // at_once, 1))),
+        **os.environ,
+        "NBSUPPORT_CACHE": str(cache_dir()),
+        "TQDM_DISABLE": "1",
+        "PYTHONUTF8": "1",
+    }
+
+
+def launch(job: Job, out: Path, environment: Mapping[str, str]) -> None:
+    """Execute a job into `out`, in a process of its own. Its tables go beside `out`."""
+    command = [sys.executable, "-m", "nbsupport", "run", str(job.chapter.path)]
+    recording = {"out_dir": out.parent} if "out_dir" in job.chapter.parameters else {}
+    for name, value in (recording | job.values).items():
+        command += ["-p", name, json.dumps(value) if isinstance(value, list) else str(value)]
+    done = subprocess.run(
+        [*command, "--out", str(out)],
+        env=environment,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+    if done.returncode:
+        raise UserError(done.stderr.rpartition("nbsupport run: ")[2].strip() or "It was killed.")
 
 
 def _followers(job: Job, jobs: Sequence[Job]) -> int:
@@ -134,20 +156,7 @@ def _run(job: Job, environment: Mapping[str, str]) -> Outcome:
     began = time.perf_counter()
     with TemporaryDirectory() as scratch:
         out = Path(scratch, "executed.ipynb")
-        command = [sys.executable, "-m", "nbsupport", "run", str(job.chapter.path)]
-        recording = {"out_dir": scratch} if "out_dir" in job.chapter.parameters else {}
-        for name, value in (recording | job.values).items():
-            command += ["-p", name, json.dumps(value) if isinstance(value, list) else str(value)]
-        done = subprocess.run(
-            [*command, "--out", str(out)],
-            env=environment,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            check=False,
-        )
-        if done.returncode:
-            raise UserError(done.stderr.rpartition("nbsupport run: ")[2].strip())
+        launch(job, out, environment)
         outputs = [cell.outputs for cell in code_cells(nbformat.read(out, as_version=4))]
         tables = {p.name: p.read_text(encoding="utf-8") for p in Path(scratch).glob("*.tsv")}
     for output in (output for cell in outputs for output in cell):

@@ -87,6 +87,12 @@ class Folder:
             scratch.write_text(json.dumps(written), encoding="utf-8")
 
 
+def read_tree(folder: Path) -> dict[str, bytes]:
+    """Every file below a folder, by relative path."""
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
 def _holds(path: Path, digests: list[str]) -> bool:
     return path.is_file() and _digest(path.read_bytes()) in digests
 

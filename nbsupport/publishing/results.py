@@ -36,6 +36,11 @@ class Run:
     folder: Path
     parameters: Mapping[str, Any]
 
+    @classmethod
+    def of(cls, folder: Path, parameters: Mapping[str, Any]) -> "Run":
+        """Where a run works and where it writes are no part of what it is."""
+        return cls(folder, {k: v for k, v in parameters.items() if k not in {"out_dir", "cluster"}})
+
     @property
     def name(self) -> str:
         text = json.dumps(self.parameters, sort_keys=True, default=str)

@@ -23,7 +23,7 @@ from nbsupport.publishing.chapters import drawn_pages
 from nbsupport.publishing.course import handout, with_parameters
 from nbsupport.publishing.editions import Edition, Job
 from nbsupport.publishing.execution import Outcome, execute, package_key
-from nbsupport.publishing.folders import Folder
+from nbsupport.publishing.folders import Folder, read_tree
 from nbsupport.publishing.links import relink
 from nbsupport.publishing.pages import Page, boxes
 from nbsupport.storage.files import atomic
@@ -62,7 +62,7 @@ def build_site(
     with TemporaryDirectory() as scratch:
         source = Path(scratch)
         _stage(source, edition, outcomes, solutions=solutions)
-        staged = _read_tree(source)
+        staged = read_tree(source)
         stamp = {".stamp": fingerprint((staged, package_key())).encode()}
         if not site.is_intact(stamp):
             log.info("Building the pages")
@@ -165,12 +165,7 @@ def _jupyter_book(source: Path) -> dict[str, bytes]:
     if done.returncode:
         warnings = done.stderr.partition("Traceback")[0].strip() or done.stderr
         raise UserError(f"Jupyter Book could not build the pages:\n{warnings}")
-    return _read_tree(source / "_build" / "html")
-
-
-def _read_tree(folder: Path) -> dict[str, bytes]:
-    paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    return read_tree(source / "_build" / "html")
 
 
 def _plotly_js() -> bytes:

@@ -3,11 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from nbsupport.arrays import reciprocal
+from nbsupport.arrays import blocks, reciprocal
 from nbsupport.errors import UserError
 from nbsupport.networks import Networks, adjacency
-
-_ROWS_AT_ONCE = 1000
 
 
 def coexpression_network(expression: pd.DataFrame, *, neighbours: int = 50) -> Networks:
@@ -35,9 +33,9 @@ def coexpression_network(expression: pd.DataFrame, *, neighbours: int = 50) -> N
     unit = centred * (varies * reciprocal(np.linalg.norm(centred, axis=1)))[:, None]
     count = min(neighbours, len(genes) - 1)
     partners, weights = [], []
-    for start in range(0, len(genes), _ROWS_AT_ONCE):
-        correlation = unit[start : start + _ROWS_AT_ONCE] @ unit.T
-        np.fill_diagonal(correlation[:, start:], -np.inf)
+    for rows in blocks(len(genes)):
+        correlation = unit[rows] @ unit.T
+        np.fill_diagonal(correlation[:, rows], -np.inf)
         best = np.argpartition(correlation, -count, axis=1)[:, -count:]
         partners.append(best.ravel())
         weights.append(np.take_along_axis(correlation, best, axis=1).ravel())

@@ -7,13 +7,14 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from sklearn.isotonic import IsotonicRegression
+from sklearn.utils.validation import has_fit_parameter
 
 from nbsupport.arrays import Array
 from nbsupport.completers.base import Completer
 from nbsupport.completers.hierarchy import propagate_scores
 from nbsupport.errors import UserError
+from nbsupport.evaluation.completion import complete
 from nbsupport.evaluation.completion_task import CompletionTask
 from nbsupport.evaluation.metrics import average_precision
 from nbsupport.labels import Labels
@@ -48,13 +49,12 @@ def complete_annotated(
     known, earlier = knowledge.known, None
     if inputs.other_release is not None:
         earlier = inputs.other_release.labels(inputs.ontology, evidence=knowledge.codes)
-        earlier = earlier.reindex(terms=known.terms).annotated().with_sizes(1)
     try:
         accuracy, chance = _rehearse(inputs, knowledge, make(), earlier, seed)
     except UserError as reason:
         log.warning("Accuracy was not measured (%s). %s", knowledge.title, reason)
         accuracy, chance = pd.DataFrame(), None
-    scores = _scores(make(earlier=earlier), known, genes, inputs, knowledge)
+    scores = _scores(make(earlier=earlier), known, knowledge.context, genes, inputs, knowledge)
     frequency = known.sizes()[terms].to_numpy() / len(known.genes)
 
     def value(block: Array) -> Array:
@@ -62,14 +62,21 @@ def complete_annotated(
 
     scores = scores if terms.equals(known.terms) else scores[:, known.terms.get_indexer(terms)]
     supported = np.ones(len(genes), dtype=bool)
-    explain = partial(_evidence, inputs, known)
+    explain = partial(_evidence, inputs, knowledge)
     return Scored(knowledge, genes, terms, scores, value, supported, explain), accuracy
 
 
 def _scores(
-    completer: Completer, known: Labels, genes: pd.Index, inputs: Inputs, knowledge: Knowledge
+    completer: Completer,
+    known: Labels,
+    context: Labels | None,
+    genes: pd.Index,
+    inputs: Inputs,
+    knowledge: Knowledge,
 ) -> Array:
-    scores = clone(completer, safe=False).fit(known).predict(known.reindex(genes=genes))
+    # The published methods work within one aspect, as their authors made them.
+    context = context if has_fit_parameter(completer, "context") else None
+    scores = complete(completer, known, context, genes=genes)
     scores[knowledge.ruled_out.reindex(genes, known.terms).matrix.nonzero()] = scores.min()
     return propagate_scores(scores, known.terms, inputs.ontology)
 
@@ -80,12 +87,16 @@ def _rehearse(
     """Complete the earlier release, or this one with some terms hidden, and see what is found."""
     known = knowledge.known
     if earlier is None:
-        task = CompletionTask.by_hiding(known, inputs.ontology, seed=seed)
+        task = CompletionTask.by_hiding(
+            known, inputs.ontology, context=knowledge.context, seed=seed
+        )
     else:
-        task = CompletionTask(earlier, known.reindex(earlier.genes, earlier.terms).matrix)
+        then = earlier.reindex(terms=known.terms).annotated().with_sizes(1)
+        task = CompletionTask(then, known.reindex(then.genes, then.terms).matrix)
+        task = task.with_context(earlier)
     random, terms = np.random.default_rng(seed), task.known.terms
     genes = task.known.genes[np.sort(random.permutation(len(task.known.genes))[:_GENES_CHECKED])]
-    scores = _scores(completer, task.known, genes, inputs, knowledge)
+    scores = _scores(completer, task.known, task.context, genes, inputs, knowledge)
     seen, counted, judged = (
         labels.reindex(genes, terms).dense() for labels in (task.known, known, knowledge.judged)
     )
@@ -134,8 +145,11 @@ def _value(scores: Array, chance: Chance, frequency: Array) -> Array:
     return informative(chance(scores), frequency) + 1e-9 * scores.astype(float)
 
 
-def _evidence(inputs: Inputs, known: Labels, pairs: pd.DataFrame) -> pd.DataFrame:
-    table = term_support(known, inputs.ontology, pairs).to_frame("known_terms")
+def _evidence(inputs: Inputs, knowledge: Knowledge, pairs: pd.DataFrame) -> pd.DataFrame:
+    known = knowledge.known
+    table = term_support(known.beside(knowledge.context), inputs.ontology, pairs).to_frame(
+        "known_terms"
+    )
     if not inputs.networks:
         return table
     return table.join(neighbour_support(inputs.networks, known, pairs, symbols(inputs)))

@@ -18,6 +18,11 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "ontology": ("an OBO file; with none, terms are plain labels", _FILE),
     "aspect": ("default: each that the annotations have", {"choices": ASPECTS, "type": str.upper}),
     "sequences": ("proteins, whose similarities become one more network", {"metavar": "FASTA"}),
+    "esm": ("also describe the proteins by ESM-2; needs the esm extra", {"action": "store_true"}),
+    "esm-model": (
+        "likewise, by this model on the Hugging Face hub or in a folder",
+        {"metavar": "NAME"},
+    ),
     "top": ("terms for each gene; default: 10; 0 writes every scored pair", _COUNT),
     "term": ("instead, rank every gene that lacks this term", {"metavar": "ID"}),
     "gene-set": ("instead, rank every gene outside this list", _FILE),
@@ -59,7 +64,7 @@ _COMMANDS = {
         "score the genes that have no known term, or rank genes for one term",
         PREDICTORS,
         "network",
-        f"{_TERMS} sequences term gene-set held-out later cafa",
+        f"{_TERMS} sequences esm esm-model term gene-set held-out later cafa",
     ),
     "complete": (
         "score the terms that annotated genes still lack",

@@ -127,7 +127,8 @@ def _size(
     genes, terms = np.max([knowledge.known.matrix.shape for knowledge, _, _ in jobs], axis=0)
     rows = sum(len(own) * min(top or len(some), len(some)) for _, own, some in jobs)
     connected = tuple((inputs.networks.degrees() > 0).sum())
-    return Job(method, int(genes), connected, int(terms), rows, fits=2 * len(jobs))
+    context = min(len(k.context.terms) if k.context else 0 for k, _, _ in jobs)
+    return Job(method, int(genes), connected, int(terms), rows, 2 * len(jobs), context=context)
 
 
 def _summarise(method: str, accuracy: pd.DataFrame) -> None:

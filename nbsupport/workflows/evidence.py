@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from nbsupport.arrays import Array, Sparse, reciprocal
+from nbsupport.arrays import Array, reciprocal, row_entries
 from nbsupport.completers.hierarchy import most_specific
 from nbsupport.features.walk import transition_matrix
 from nbsupport.labels import Labels
@@ -32,8 +32,8 @@ def neighbour_support(
     step = sparse.csr_array(sum(map(transition_matrix, networks.values())))
     found = np.full((len(pairs), 2), "", dtype=object)
     for gene in np.unique(genes[genes >= 0]):
-        around = {name: _row(matrix, gene) for name, matrix in networks.items()}
-        near = _row(step, gene)
+        around = {name: row_entries(matrix, gene) for name, matrix in networks.items()}
+        near = row_entries(step, gene)
         reach = near[1] @ step[near[0]]
         far = np.flatnonzero(reach), reach[reach > 0]
         for place in np.flatnonzero(genes == gene):
@@ -44,12 +44,6 @@ def neighbour_support(
             if len(closest):
                 found[place] = votes or "two steps away", " | ".join(names[closest])
     return pd.DataFrame(found, pairs.index, ["networks", "neighbours"], dtype=str)
-
-
-def _row(matrix: Sparse, gene: int) -> tuple[Array, Array]:
-    """A gene's neighbours and their weights."""
-    span = slice(matrix.indptr[gene], matrix.indptr[gene + 1])
-    return matrix.indices[span], matrix.data[span]
 
 
 def _votes(around: dict[str, tuple[Array, Array]], has: Array, annotated: Array) -> str:
@@ -67,23 +61,20 @@ def term_support(known: Labels, ontology: Ontology | None, pairs: pd.DataFrame) 
     "DNA repair 12/20" means that 12 of the 20 other genes with DNA repair have the term.
     Only terms that make it likelier than it is among all genes are named.
     """
-    ones = known.matrix.astype(np.float32)
-    together, sizes = sparse.csr_array(ones.T @ ones), known.sizes().to_numpy()
+    carriers, sizes = sparse.csr_array(known.matrix.T), known.sizes().to_numpy()
     specific = most_specific(known, ontology)
     names = known.terms if ontology is None else ontology.names[known.terms].to_numpy()
     genes = known.genes.get_indexer(pd.Index(pairs["gene"]))
     terms = known.terms.get_indexer(pd.Index(pairs["term"]))
     found = np.full(len(pairs), "", dtype=object)
     for term in np.unique(terms):
-        both = together[[term]].toarray()[0]
+        both = np.bincount(known.matrix[row_entries(carriers, term)[0]].indices, None, len(sizes))
         share = both * reciprocal(sizes)
         for place in np.flatnonzero(terms == term):
-            own = specific.indices[
-                specific.indptr[genes[place]] : specific.indptr[genes[place] + 1]
-            ]
+            own, _ = row_entries(specific, genes[place])
             own = own[share[own] > sizes[term] / len(known.genes)]
             best = own[np.lexsort((own, -share[own]))][:3]
-            found[place] = " | ".join(f"{names[s]} {both[s]:.0f}/{sizes[s] - 1}" for s in best)
+            found[place] = " | ".join(f"{names[s]} {both[s]}/{sizes[s] - 1}" for s in best)
     return pd.Series(found, pairs.index, dtype=str)
 
 

@@ -15,7 +15,7 @@ from nbsupport.predictors.base import Predictor
 from nbsupport.readers.text import File
 from nbsupport.workflows.accuracy import FOLDS, accuracy_table, fitted_scores, folds, partners
 from nbsupport.workflows.calibration import Calibration, cross_calibrated
-from nbsupport.workflows.evidence import has_evidence, neighbour_support
+from nbsupport.workflows.evidence import neighbour_support
 from nbsupport.workflows.inputs import Inputs
 from nbsupport.workflows.knowledge import Knowledge
 from nbsupport.workflows.ranking import Scored, describe, symbols
@@ -97,7 +97,7 @@ def rank_genes(
     def evidence(pairs: pd.DataFrame) -> pd.DataFrame:
         return neighbour_support(inputs.networks, knowledge.known, pairs, symbols(inputs))
 
-    supported = has_evidence(inputs.networks, np.flatnonzero(labels))[targets]
+    supported = problem.supported(np.flatnonzero(labels))
     names = inputs.networks.genes[targets]
     scored = Scored(knowledge, names, problem.terms, scores[targets], np.abs, supported, evidence)
     order = np.argsort(-scored.scores[:, 0], kind="stable")

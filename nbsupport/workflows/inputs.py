@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -37,6 +37,7 @@ class Inputs:
         genes: For every gene of any file: `symbol`, and whether its name is `ambiguous`.
         mapping: One row for each name in each file, saying what became of it.
         counts: How many genes were matched, unmatched and in no network.
+        features: Tables that describe genes, such as their proteins' embeddings.
     """
 
     networks: Networks
@@ -49,6 +50,7 @@ class Inputs:
     counts: dict[str, int]
     _directory: Directory
     _shown: pd.Series
+    features: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     def find(self, source: File | Iterable[str], among: pd.Index, what: str) -> pd.Index:
         """The genes of a list, under any of their names, that are `among` those given."""

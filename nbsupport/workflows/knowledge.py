@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from nbsupport.annotations import EXPERIMENTAL, NOT_CURATED, Annotations
+from nbsupport.completers.base import shared
 from nbsupport.errors import UserError, choose
 from nbsupport.labels import Labels
 from nbsupport.ontology import Ontology
@@ -31,6 +32,7 @@ class Knowledge:
         ruled_out: The pairs that NOT annotations exclude.
         codes: The evidence codes of `known`.
         judged_codes: The evidence codes of `judged`.
+        context: The annotations that count in the other aspects.
     """
 
     aspect: str
@@ -40,6 +42,7 @@ class Knowledge:
     ruled_out: Labels
     codes: frozenset[str]
     judged_codes: frozenset[str]
+    context: Labels | None = None
 
     @property
     def title(self) -> str:
@@ -85,7 +88,8 @@ def gather(
         if not enough and any(present):
             log.warning("Too few genes have experimental %s terms to score accuracy on.", name)
         judged, basis = (judged, codes & EXPERIMENTAL) if enough else (own, codes)
-        found.append(Knowledge(str(name), own, judged, uncounted, ruled_out, codes, basis))
+        context = shared(known, own)
+        found.append(Knowledge(str(name), own, judged, uncounted, ruled_out, codes, basis, context))
     return found
 
 

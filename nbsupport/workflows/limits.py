@@ -20,7 +20,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Job:
-    """The sizes that decide a run's cost. `connected` is each network's genes with an edge."""
+    """The sizes that decide a run's cost.
+
+    `connected` is each network's genes with an edge, and `context` the other aspects' terms.
+    """
 
     method: str
     genes: int
@@ -29,6 +32,7 @@ class Job:
     rows: int = 0
     fits: int = 1
     sequences: int = 0
+    context: int = 0
 
     def memory(self) -> float:
         """Peak bytes, roughly: the dense matrices that the method holds at once."""
@@ -37,7 +41,8 @@ class Job:
             "fusion": 16 * square + 2 * blocks,
             "deepnf": 10 * square + 4 * blocks,
             "mashup": 8 * square + 4 * blocks,
-            "ranker": 12 * self.terms**2 + (12 * square + 4 * blocks if blocks else 0),
+            "ranker": 12 * self.terms * (self.terms + self.context)
+            + (12 * square + 4 * blocks if blocks else 0),
             **dict.fromkeys(("drbm", "autoencoder", "drw"), 12 * self.terms**2),
         }
         pairs = self.genes * self.terms

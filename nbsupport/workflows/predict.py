@@ -35,6 +35,8 @@ def predict(
     *,
     aspect: str | None = None,
     sequences: File | pd.Series | None = None,
+    esm: bool = False,
+    esm_model: str | None = None,
     method: str = PREDICTORS[0],
     top: int = 10,
     term: str | None = None,
@@ -68,6 +70,9 @@ def predict(
         raise UserError("Give --annotations to learn from, or a --gene-set to extend.")
     if sum(option is not None for option in (term, gene_set, later)) > 1:
         raise UserError("Give only one of --term, --gene-set and --later.")
+    esm = esm or esm_model is not None
+    if esm and (sequences is None or method != "fusion"):
+        raise UserError("ESM-2 needs --sequences to read, and the fusion method to use it.")
     files = [network, annotations, ontology, sequences, gene_set, genes, later, node_names]
     check_outputs(out, cafa, [*files, listed(aliases)])
     with taking_notes() as notes:
@@ -95,10 +100,17 @@ def predict(
         problems = _with_targets(problems, inputs, genes)
         one_list = term is not None or gene_set is not None
         check_job(_job(method, problems, top, None if one_list else held_out), out)
+        if esm:
+            inputs = _with_embeddings(inputs, esm_model, device, progress)
         inputs = _with_sequences(inputs, progress)
         problems = [replace(problem, inputs=inputs) for problem in problems]
         predictor = make_predictor(
-            method, inputs.networks, seed=seed, device=device, progress=progress
+            method,
+            inputs.networks,
+            features=inputs.features,
+            seed=seed,
+            device=device,
+            progress=progress,
         )
         if one_list:
             scored, table, accuracy = rank_genes(
@@ -177,6 +189,15 @@ def _with_sequences(inputs: Inputs, progress: bool) -> Inputs:
     similar = sequence_network(inputs.sequences, genes, progress=progress)
     name = "sequence similarity" if "sequence" in matrices else "sequence"
     return replace(inputs, networks=Networks(genes, matrices | {name: similar}))
+
+
+def _with_embeddings(inputs: Inputs, model: str | None, device: str, progress: bool) -> Inputs:
+    # This imports torch, which the other methods can do without.
+    from nbsupport.features.language_model import MODEL, esm_features
+
+    assert inputs.sequences is not None
+    found = esm_features(inputs.sequences, model=model or MODEL, device=device, progress=progress)
+    return replace(inputs, features={"ESM-2": found})
 
 
 def _summarise(method: str, result: Result) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from nbsupport.arrays import Array
+from nbsupport.arrays import Array, blocks
 from nbsupport.completers.hierarchy import ancestors
 from nbsupport.labels import Labels
 from nbsupport.ontology import Ontology
@@ -18,7 +18,6 @@ from nbsupport.workflows.selection import choose_terms
 
 #: When every pair is written, evidence is still spelt out for this many of a gene's terms.
 _EXPLAINED = 10
-_GENES_AT_ONCE = 1000
 _FLAGS = (
     "no evidence",
     "ambiguous name",
@@ -125,11 +124,10 @@ def cafa_pairs(parts: list[Scored]) -> pd.DataFrame:
 
 def _best(part: Scored, ontology: Ontology | None, top: int) -> pd.DataFrame:
     above, allowed, tables = ancestors(part.terms, ontology), part.open_pairs(), []
-    for start in range(0, len(part.genes), _GENES_AT_ONCE):
-        block = slice(start, start + _GENES_AT_ONCE)
+    for block in blocks(len(part.genes), 1000):
         value = part.value(part.scores[block])
         rows, columns = choose_terms(value, allowed[block], above, top)
-        pairs = {"row": rows + start, "column": columns, "value": value[rows, columns]}
+        pairs = {"row": rows + block.start, "column": columns, "value": value[rows, columns]}
         tables.append(pd.DataFrame(pairs))
     table = pd.concat(tables)
     return table.assign(

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import rel_entr
 
-from nbsupport.arrays import Array, Sparse
+from nbsupport.arrays import Array, Sparse, row_entries
 
 
 def informative(probability: Array, frequency: Array) -> Array:
@@ -32,6 +32,6 @@ def choose_terms(value: Array, allowed: Array, ancestors: Sparse, top: int) -> t
             if left[term := left.argmax()] == -np.inf:
                 break
             pairs.append((gene, term))
-            left[related.indices[related.indptr[term] : related.indptr[term + 1]]] = -np.inf
+            left[row_entries(related, int(term))[0]] = -np.inf
     rows, columns = np.array(pairs, dtype=int).reshape(-1, 2).T
     return rows, columns

@@ -105,6 +105,13 @@ class Problem:
         """How many folds it takes to hold out that many genes, or all of them."""
         return int(np.clip(np.ceil(FOLDS * held_out / len(self.judged)), 1, FOLDS))
 
+    def supported(self, annotated: Array) -> Array:
+        """Whether each target has a path to one of those genes, or features to compare."""
+        genes = self.inputs.networks.genes
+        described = [genes.isin(table.index) for table in self.inputs.features.values()]
+        found = np.any([has_evidence(self.inputs.networks, annotated), *described], axis=0)
+        return np.asarray(found[self.targets])
+
     def value(self, probabilities: Array) -> Array:
         """Plain labels go by probability; terms of an ontology by how much they tell."""
         plain = self.inputs.ontology is None
@@ -161,7 +168,7 @@ def predict_unannotated(
         problem.terms,
         scores,
         problem.value,
-        has_evidence(inputs.networks, problem.train)[targets],
+        problem.supported(problem.train),
         partial(neighbour_support, inputs.networks, knowledge.known, symbols=symbols(inputs)),
     )
     return scored, pd.concat(accuracy), pd.concat(curves)

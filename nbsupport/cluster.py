@@ -1,0 +1,29 @@
+"""Sending joblib's work to a Dask cluster. This needs the `cluster` extra."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from joblib import parallel_config
+
+from nbsupport.errors import UserError
+
+
+@contextmanager
+def on_cluster(address: str) -> Iterator[None]:
+    """Within the block, trials and sweeps run on that scheduler's workers; with "", here.
+
+    The workers need the package installed. The work of one that dies goes to another.
+    """
+    if not address:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise UserError("A cluster needs the cluster extra: `pip install distributed`.") from error
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise UserError(f"No Dask scheduler answers at {address}. {error}") from error
+    with client, parallel_config(backend="dask"):
+        yield

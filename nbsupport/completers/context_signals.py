@@ -1,0 +1,43 @@
+"""The clues that a gene's terms in the other aspects give about the terms that it lacks."""
+
+import numpy as np
+
+from nbsupport.arrays import Array
+from nbsupport.completers import signals
+from nbsupport.completers.hierarchy import most_specific
+from nbsupport.completers.signals import AnnotationSignals, columns, log_share, shares
+from nbsupport.labels import Labels
+from nbsupport.ontology import Ontology
+
+_VOTERS = 100
+
+
+class ContextSignals(AnnotationSignals):
+    """Counts from one release, of which `context` holds the other aspects of the same genes."""
+
+    def __init__(self, known: Labels, context: Labels, ontology: Ontology | None) -> None:
+        super().__init__(known, ontology)
+        self.context = context
+        self.narrowest = Labels(context.genes, context.terms, most_specific(context, ontology))
+        self.whole = known.beside(context)
+        self.whole_weight = signals.gene_weights(self.whole.matrix)
+        self.given_context, self.given_narrowest = (
+            signals.conditional(given.matrix, self.labels, self.whole_weight, prior)
+            for given, prior in ((context, 1), (self.narrowest, 2))
+        )
+
+    def other_aspects(self, genes: Labels) -> dict[str, Array]:
+        """Co-annotation with the gene's other aspects, and a vote of genes alike in all three."""
+        context, narrowest = (x.reindex(genes.genes) for x in (self.context, self.narrowest))
+        telling = shares(context.matrix, signals.rarity(self.context.matrix) ** 2)
+        whole = shares(genes.beside(context).matrix, signals.rarity(self.whole.matrix))
+        cover = np.square((self.whole.matrix @ columns(whole)).T)
+        share = telling @ self.given_context
+        return {
+            "given its other aspects": log_share(share),
+            "all their candidates": log_share((share * ~genes.dense()).sum(1, keepdims=True), 1e-3),
+            "given their specific terms": log_share(
+                shares(narrowest.matrix) @ self.given_narrowest
+            ),
+            "similar in all aspects": self.vote(genes, cover * cover * self.whole_weight, _VOTERS),
+        }
