@@ -2,22 +2,27 @@
 
 import argparse
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from benchmarks.stages import STAGES
+from benchmarks.stages import STAGES, STUDY_PARTS
 from benchmarks.timing import measure
 from nbsupport.publishing.results import commit, hardware
 from nbsupport.storage.tables import write_table
 
 
+@cache
 def compare(stage: str) -> dict[str, Any]:
     """One row: both sides' seconds, peak memory and result, and the ratio of their times."""
     row: dict[str, Any] = {"stage": stage, "what": STAGES[stage].__doc__}
-    for side in ("baseline", "ours"):
+    if stage == "study":
+        parts = (times * compare(part)["baseline seconds"] for part, times in STUDY_PARTS.items())
+        row["baseline seconds"] = sum(parts)
+    for side in ["ours"] if stage == "study" else ["baseline", "ours"]:
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
             row |= fresh.submit(measure, stage, side).result()
     return row | {"ratio": row["baseline seconds"] / row["ours seconds"]}

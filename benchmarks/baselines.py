@@ -1,12 +1,14 @@
 """The straightforward way of doing each stage, as the papers and their libraries do."""
 
 import gzip
+import warnings
 from collections import defaultdict
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import torch
+from cafaeval.evaluation import cafa_eval
 from goatools.anno.gaf_reader import GafReader
 from goatools.obo_parser import GODag
 from joblib import parallel_config
@@ -102,6 +104,14 @@ def bootstrap(truth: Array, scores: Array, counts: Array) -> Array:
             ]
         )
     return np.array(rows)
+
+
+def cafa_scores(obo: Path, predictions: Path, truth: Path, weights: Path) -> list[float]:
+    """Fmax, weighted Fmax and Smin, by cafaeval on all the cores."""
+    paths = map(str, (obo, predictions.parent, truth, weights))
+    with warnings.catch_warnings(action="ignore"):
+        curve, _ = cafa_eval(*paths, no_orphans=True, n_cpu=0)
+    return [curve["f"].max(), curve["f_w"].max(), curve["s_w"].min()]
 
 
 def propagated_pairs(gaf: Path, obo: Path) -> int:

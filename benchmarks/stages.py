@@ -1,6 +1,5 @@
 """What is timed. Each stage prepares its inputs, untimed, for one side of the comparison."""
 
-import inspect
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from sklearn.neural_network import BernoulliRBM
 from sklearn.preprocessing import maxabs_scale, minmax_scale
 
 import nbsupport
-from benchmarks import baselines
+from benchmarks import baselines, cafa_files
 from nbsupport.arrays import Array
 from nbsupport.completers.rbm import RBM
 from nbsupport.datasets.downloads import locate
@@ -57,11 +56,12 @@ def ppmi(ours: bool, _: Path) -> Job:
     )
 
 
-def autoencoder(ours: bool, _: Path) -> Job:
+def autoencoder(ours: bool, _: Path, dtype: torch.dtype | None = None) -> Job:
     """An epoch of the paper's autoencoder"""
     layers = Architecture.parse("[6 x n, 6 x 2000, 600]", 6)
     if ours:
         trainer = Trainer(list(network_profiles(YEAST.networks).values()), layers, RECIPES["2017"])
+        trainer.dtype = dtype or trainer.dtype
         return Job(partial(trainer.run_epoch, 0))
     inputs = [
         torch.tensor(maxabs_scale(ppmi_profiles(a)).toarray()) for a in YEAST.networks.values()
@@ -69,6 +69,11 @@ def autoencoder(ours: bool, _: Path) -> Job:
     model = MultimodalAutoencoder([len(YEAST.genes)] * 6, layers, torch.nn.Sigmoid)
     model.initialise(torch.Generator().manual_seed(0))
     return Job(partial(baselines.autoencoder_epoch, model, inputs))
+
+
+def autoencoder_float32(ours: bool, folder: Path) -> Job:
+    """The same, as on a processor without bfloat16"""
+    return autoencoder(ours, folder, torch.float32)
 
 
 def svm(ours: bool, _: Path) -> Job:
@@ -93,7 +98,7 @@ def mashup(ours: bool, _: Path) -> Job:
         return micro_aupr(labels[test], scores)
 
     if ours:
-        return Job(partial(inspect.unwrap(mashup_features), YEAST.networks), "micro-AUPR", judge)
+        return Job(partial(mashup_features, YEAST.networks), "micro-AUPR", judge)
     dense = [a.toarray().astype(float) for a in YEAST.networks.values()]
     return Job(partial(baselines.mashup, dense, 500), "micro-AUPR", judge)
 
@@ -107,6 +112,13 @@ def bootstrap(ours: bool, _: Path) -> Job:
     way = bootstrap_metrics if ours else baselines.bootstrap
     work = partial(way, truth, scores, resample_counts(len(truth)))
     return Job(work, "mean of four metrics", lambda found: float(np.asarray(found)[:, :4].mean()))
+
+
+def cafa(ours: bool, folder: Path) -> Job:
+    """Fmax, weighted Fmax and Smin in BP, from files"""
+    paths = cafa_files.write(YEAST, "BP", folder)
+    way = cafa_files.evaluate if ours else baselines.cafa_scores
+    return Job(partial(way, *paths), "sum of the three", sum)
 
 
 def rbm(ours: bool, _: Path) -> Job:
@@ -131,4 +143,28 @@ def reading(ours: bool, folder: Path) -> Job:
     return Job(work, "gene-term pairs", float)
 
 
-STAGES = {f.__name__: f for f in (ppmi, autoencoder, svm, mashup, bootstrap, rbm, reading)}
+def study(_: bool, __: Path) -> Job:
+    """The deepNF study: three MIPS levels, ten trials. The baseline is extrapolated"""
+
+    networks, levels = YEAST.networks, [YEAST.labels(f"MIPS-{level}") for level in (1, 2, 3)]
+
+    def work() -> list[float]:
+        deepnf, areas = {"deepnf": nbsupport.make_predictor("deepnf", networks)}, []
+        for labels in levels:
+            table = nbsupport.cross_validate(deepnf, labels, nbsupport.random_splits(labels))
+            areas.append(table["micro-AUPR"].mean())
+        return areas
+
+    return Job(work, "micro-AUPR, mean of the levels", lambda areas: float(np.mean(areas)))
+
+
+STAGES: dict[str, Callable[[bool, Path], Job]] = {
+    stage.__name__: stage
+    for stage in (
+        *(ppmi, autoencoder, autoencoder_float32, svm, mashup),
+        *(bootstrap, cafa, rbm, reading, study),
+    )
+}
+#: The least that the plain study could cost. Early stopping cannot end before the third
+#: epoch, and levels 2 and 3, which have several times the terms, count as level 1.
+STUDY_PARTS = {"ppmi": 1, "autoencoder": 3, "svm": 30}

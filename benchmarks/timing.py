@@ -1,6 +1,7 @@
 """The time and peak memory of one side of one stage."""
 
 import io
+import os
 import threading
 import time
 from contextlib import redirect_stdout
@@ -23,11 +24,12 @@ def measure(stage: str, side: str) -> dict[str, Any]:
 
     with TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
         job = STAGES[stage](side == "ours", Path(folder))
+        os.environ["NBSUPPORT_CACHE"] = str(Path(folder, "empty cache"))
         sizes = [process.memory_info().rss]
         threading.Thread(target=watch, daemon=True).start()
         started = time.perf_counter()
         result = job.work()
         seconds = time.perf_counter() - started
         done.set()
-    found = {"seconds": seconds, "GB": max(sizes) / 1e9, "result": job.judge(result)}
+        found = {"seconds": seconds, "GB": max(sizes) / 1e9, "result": job.judge(result)}
     return {"measure": job.measure} | {f"{side} {name}": value for name, value in found.items()}

@@ -44,3 +44,26 @@ def planted():
         first, second = np.nonzero(rng.random(same.shape) < chance)
         matrices[name] = adjacency(first, second, rng.uniform(0.5, 1, len(first)), 120)
     return Networks(genes, matrices), Labels.from_pairs(genes, [f"t{m}" for m in module])
+
+
+@pytest.fixture(scope="session")
+def tiny_esm(tmp_path_factory):
+    """A folder that holds an untrained ESM-2 model with 8 dimensions."""
+    folder = tmp_path_factory.mktemp("esm")
+    transformers = pytest.importorskip("transformers", reason="needs the esm extra")
+    words = ["<cls>", "<pad>", "<eos>", "<unk>", *"ACDEFGHIKLMNPQRSTVWY", "<mask>"]
+    (folder / "vocab.txt").write_text("\n".join(words))
+    transformers.EsmTokenizer(str(folder / "vocab.txt")).save_pretrained(folder)
+    sizes = {"hidden_size": 8, "num_attention_heads": 2, "intermediate_size": 8}
+    config = transformers.EsmConfig(vocab_size=25, pad_token_id=1, num_hidden_layers=1, **sizes)
+    transformers.EsmModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """The address of a scheduler on this machine, with two workers."""
+    distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
+    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=2, **local) as started:
+        yield started.scheduler_address

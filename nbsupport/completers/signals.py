@@ -24,6 +24,9 @@ class AnnotationSignals:
         self.specific = self._specific(known)
         self.weight = gene_weights(known.matrix)
         self.rarity = rarity(known.matrix)
+        # Against the mean term, since an invented past has smaller terms all round.
+        sizes = self.labels.sum(axis=0) + 1
+        self.size = np.log(sizes / sizes.mean())
         self.given_term = conditional(self.labels, self.labels, self.weight, prior=1)
         self.given_specific = conditional(self.specific, self.labels, self.weight, prior=2)
         self.above = ancestors(known.terms, ontology).astype(np.float32)
@@ -68,7 +71,7 @@ class AnnotationSignals:
         count = self.parents.sum(axis=1).astype(np.float32)
         missing = self.above.sum(axis=1) - (self.above @ has).T
         return {
-            "rarity": self.rarity,
+            "size": self.size,
             "parents known": ((self.parents @ has).T + (count == 0)) / np.maximum(count, 1),
             "ancestors missing": np.log(np.maximum(missing, 1)),
             "given its ancestors": log_share((self.given_ancestor @ has).T),

@@ -21,8 +21,8 @@ from nbsupport.predictors.platt import Platt
 Point = tuple[int, int]
 
 #: Where the solver stops, in decision values. Those of the inner folds only rank settings
-#: and fit sigmoids, so they can be rough. LIBSVM's own 0.001 takes twice as long.
-_ROUGH, _FINE = 0.1, 0.01
+#: and fit sigmoids, so they can be rough, which halves their time.
+_ROUGH, _FINE = 0.1, 0.001
 
 
 class TermSVMs(BaseEstimator):

@@ -69,11 +69,12 @@ def term_support(known: Labels, ontology: Ontology | None, pairs: pd.DataFrame) 
     found = np.full(len(pairs), "", dtype=object)
     for term in np.unique(terms):
         both = np.bincount(known.matrix[row_entries(carriers, term)[0]].indices, None, len(sizes))
-        share = both * reciprocal(sizes)
+        # Three imaginary genes without the term put 12/20 ahead of 1/1.
+        share, weight = both * reciprocal(sizes), both / (sizes + 3)
         for place in np.flatnonzero(terms == term):
             own, _ = row_entries(specific, genes[place])
             own = own[share[own] > sizes[term] / len(known.genes)]
-            best = own[np.lexsort((own, -share[own]))][:3]
+            best = own[np.lexsort((own, -weight[own]))][:3]
             found[place] = " | ".join(f"{names[s]} {both[s]}/{sizes[s] - 1}" for s in best)
     return pd.Series(found, pairs.index, dtype=str)
 

@@ -3,7 +3,9 @@ import pytest
 from scipy import sparse
 
 from nbsupport import Labels, UserError
-from nbsupport.completers.hiding import hide
+from nbsupport.completers.context_signals import ContextSignals
+from nbsupport.completers.controls import ConditionalProbability
+from nbsupport.completers.hiding import hide, hide_in_context
 from nbsupport.completers.network_signals import NetworkSignals
 from nbsupport.completers.ranker import Ranker
 from nbsupport.completers.signals import AnnotationSignals, gene_weights
@@ -32,19 +34,34 @@ def test_scores_add_up_to_the_number_of_freshly_hidden_pairs(ranker, releases, t
     assert ranker.predict(left)[pairs].sum() == pytest.approx(hidden.sum(), rel=0.2)
 
 
-def test_networks_find_what_annotations_cannot(planted):
+@pytest.fixture(scope="module")
+def half_known(planted):
     """Half the genes lack their module's term, and their other term says nothing of it."""
-    networks, modules = planted
-    genes, random = networks.genes, np.random.default_rng(0)
+    genes, modules, random = planted[0].genes, planted[1], np.random.default_rng(0)
     other = Labels.from_pairs(genes, [f"x{k}" for k in random.integers(3, size=120)])
     truth = sparse.hstack([modules.matrix, other.matrix], format="csr")
     shown = truth.toarray()
     shown[random.random(120) < 0.5, :4] = False
     known = Labels(genes, modules.terms.append(other.terms), sparse.csr_array(shown))
-    shuffled = networks.reindex(genes[::-1])
+    return CompletionTask(known, truth)
+
+
+def test_networks_find_what_annotations_cannot(planted, half_known):
+    shuffled = planted[0].reindex(planted[0].genes[::-1])
     alone, helped = (
-        gainers_ap(CompletionTask(known, truth), complete(Ranker(None, given), known))
+        gainers_ap(half_known, complete(Ranker(None, given), half_known.known))
         for given in (None, shuffled)
+    )
+    assert helped > alone + 0.2
+
+
+@pytest.mark.parametrize("completer", [Ranker(), ConditionalProbability()])
+def test_so_do_the_other_aspects_for_any_method(planted, half_known, completer):
+    places = Labels(planted[1].genes, "place of " + planted[1].terms, planted[1].matrix)
+    task = half_known.with_context(places.reindex(places.genes[::-1]))
+    alone, helped = (
+        gainers_ap(task, complete(completer, task.known, context))
+        for context in (None, task.context)
     )
     assert helped > alone + 0.2
 
@@ -83,3 +100,25 @@ def test_identical_genes_share_their_weight():
 def test_a_misspelt_part_is_refused(releases):
     with pytest.raises(UserError, match="hierarchy"):
         Ranker(without=("heirarchy",)).fit(releases[0])
+
+
+def test_context_signals_by_hand():
+    """Of the three genes in the nucleus, one binds DNA. Their terms all differ."""
+    known = Labels.from_pairs(list("1234"), ["binds DNA", "x", "y", "z"])
+    context = Labels.from_pairs(list("123"), ["nucleus"] * 3).reindex(known.genes)
+    found = ContextSignals(known, context, None).other_aspects(known)
+    assert np.exp(found["given its other aspects"][:, 0]) == pytest.approx(
+        [1 / 4, 1 / 4, 1 / 4, 0], abs=2e-4
+    )
+    assert np.exp(found["given their specific terms"][1, 0]) == pytest.approx(1 / 5, abs=2e-4)
+
+
+def test_twins_in_two_aspects_are_hidden_together():
+    genes, random = [f"g{i}" for i in range(200)], np.random.default_rng(0)
+    twin = [gene for gene in genes if random.random() < 0.5]
+    known = Labels.from_pairs([*genes, *twin], ["binding"] * 200 + ["kinase"] * len(twin))
+    context = Labels.from_pairs(twin, ["phosphorylation"] * len(twin))
+    left, around = hide_in_context(known, context, None)
+    kept = left.reindex(terms=["kinase"]).dense()
+    assert 0 < kept.sum() < len(twin)
+    assert (kept == around.dense()).all()

@@ -1,14 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cafaeval.evaluation import cafa_eval
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks import baselines, cafa_files
 from nbsupport import Labels, Ontology, UserError, load
 from nbsupport.completers.hierarchy import propagate_scores
 from nbsupport.evaluation import cafa
-from nbsupport.predictors.controls import NeighbourVote
 
 TRUTH = np.array([[1, 1, 0], [1, 0, 0]], dtype=bool)
 SCORES = np.array([[0.905, 0.205, 0.605], [0.405, 0.0, 0.0]])
@@ -96,46 +95,8 @@ def test_knowledge_benchmarks_hold_only_what_was_gained():
     }
 
 
-@pytest.mark.filterwarnings("ignore:The inplace keyword")
 def test_agrees_with_cafaeval_on_real_predictions(tmp_path):
-    data = load("starter")
-    releases = data.releases()
-    ontology = releases.ontology
-    old, new = (release.labels(ontology, "MF") for release in (releases.old, releases.new))
-    terms, tested = old.terms.union(new.terms), new.genes.difference(old.genes)
-    old, truth = old.reindex(terms=terms), new.reindex(tested, terms).dense()
-    vote = NeighbourVote(data.networks).fit(data.genes.get_indexer(old.genes), old.dense())
-    # Only leaves get a score, and cafaeval only direct annotations, so both must propagate.
-    leaves = ontology.parent_matrix(terms).sum(axis=0) == 0
-    raw = vote.predict_proba(data.genes.get_indexer(tested)).astype(float) * leaves
-    scores = propagate_scores(raw, terms, ontology)
-    weights = cafa.information_accretion(old, ontology)
-
-    def write(name, *columns):
-        pd.DataFrame(zip(*columns, strict=True)).to_csv(
-            tmp_path / name, sep="\t", header=False, index=False
-        )
-
-    (tmp_path / "predictions").mkdir()
-    gene, term = np.nonzero(raw > 0.005)
-    write("predictions/vote.tsv", tested[gene], terms[term], raw[gene, term])
-    direct = releases.new.rows.query("gene in @tested and term in @terms and not negated")
-    write("truth.tsv", direct["gene"], direct["term"])
-    write("ia.tsv", terms, weights)
-    parents = ontology.links.groupby("child")["parent"].agg(list)
-    stanzas = (
-        f"[Term]\nid: {t}\nname: {t}\nnamespace: MF\n" + "".join(f"is_a: {p}\n" for p in above)
-        for t, above in [("GO:0003674", []), *parents[terms].items()]
-    )
-    (tmp_path / "go.obo").write_text("\n".join(stanzas))
-    paths = [str(tmp_path / name) for name in ("go.obo", "predictions", "truth.tsv", "ia.tsv")]
-    theirs, _ = cafa_eval(*paths, no_orphans=True)
-
-    assert 0.05 < theirs["f"].max() < 0.95
-    assert cafa.fmax(truth, scores) == pytest.approx(theirs["f"].max(), abs=1e-6)
-    assert cafa.fmax(truth, scores, weights) == pytest.approx(theirs["f_w"].max(), abs=1e-6)
-    assert cafa.smin(truth, scores, weights) == pytest.approx(theirs["s_w"].min(), abs=1e-6)
-    ours = cafa.curve(truth, scores, weights).iloc[: len(theirs)]
-    assert ours[["precision", "recall", "missed", "wrong"]].to_numpy() == pytest.approx(
-        theirs[["pr_w", "rc_w", "fn_w", "fp_w"]].to_numpy(), abs=1e-6
-    )
+    paths = cafa_files.write(load("starter"), "MF", tmp_path)
+    theirs = baselines.cafa_scores(*paths)
+    assert 0.05 < theirs[0] < 0.95
+    assert cafa_files.evaluate(*paths) == pytest.approx(theirs, abs=1e-6)

@@ -1,15 +1,13 @@
 import os
 
 import pandas as pd
-import pytest
-from joblib import parallel_config
 
 from nbsupport import cross_validate, random_splits
+from nbsupport.cluster import on_cluster
 from nbsupport.predictors.controls import NeighbourVote
 
 
-def test_a_dask_cluster_gives_the_same_table_even_if_a_worker_dies(planted, tmp_path):
-    distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
+def test_a_dask_cluster_gives_the_same_table_even_if_a_worker_dies(planted, cluster, tmp_path):
     networks, labels = planted
     fuse, splits = tmp_path / "fuse", random_splits(labels, trials=4)
 
@@ -22,12 +20,7 @@ def test_a_dask_cluster_gives_the_same_table_even_if_a_worker_dies(planted, tmp_
 
     alone = cross_validate({"vote": DiesOnce(networks)}, labels, splits)
     fuse.touch()
-    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with (
-        distributed.LocalCluster(n_workers=2, **local) as cluster,
-        distributed.Client(cluster.scheduler_address),
-        parallel_config(backend="dask"),
-    ):
+    with on_cluster(cluster):
         spread = cross_validate({"vote": DiesOnce(networks)}, labels, splits)
     assert not fuse.exists()
     pd.testing.assert_frame_equal(spread, alone)

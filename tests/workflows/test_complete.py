@@ -34,6 +34,17 @@ def test_the_known_terms_behind_a_proposal_are_counted(release, ontology):
     assert table.set_index("term")["known_terms"]["t3"] == "about t2 20/23"
 
 
+def test_another_aspect_guides_the_ranker_and_is_named_but_not_written(release):
+    """Only its place says which module the last gene is in."""
+    spare = [(f"g{i:03}", "common", "IDA", False) for i in range(97)]
+    places = [(f"g{i:03}", f"place {i % 4}", "IDA", False) for i in range(97) if i % 5]
+    annotations = release(*spare, *places)
+    annotations.rows.loc[annotations.rows["term"].str.startswith("place"), "aspect"] = "CC"
+    table = complete(annotations, aspect="BP", genes=["g096"]).table
+    assert table.iloc[0][["term", "known_terms"]].tolist() == ["t0", "place 0 19/19"]
+    assert set(table["aspect"]) == {"BP"}
+
+
 def test_an_earlier_release_is_the_check(release, ontology):
     now = release(*((f"g{i:03}", "t3", "IDA", False) for i in range(2, 40, 4)))
     before = release(date="2015-01-01")
