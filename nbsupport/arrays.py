@@ -1,14 +1,18 @@
 """Array types and the sparse reshuffling that several modules share."""
 
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from scipy import sparse
 
 Array: TypeAlias = NDArray[Any]
 Sparse: TypeAlias = sparse.csr_array
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def selector(old: pd.Index, new: pd.Index) -> Sparse:
@@ -33,6 +37,11 @@ def blocks(length: int, size: int = 256) -> list[slice]:
 def chunks(items: Array, size: int = 256) -> list[Array]:
     """An array in `blocks`. An empty one is one empty piece, so results can always be joined."""
     return [items[block] for block in blocks(len(items) or 1, size)]
+
+
+def in_threads(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """The work for each item, on all the cores. It suits work that frees Python's lock."""
+    return list(Parallel(n_jobs=-1, require="sharedmem")(map(delayed(work), items)))
 
 
 def row_entries(matrix: Sparse, row: int) -> tuple[Array, Array]:

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from torch import nn
 
 from nbsupport.arrays import Array
+from nbsupport.devices import one_thread
 
 _BATCH = 1024
 #: Pairs are scored this many at a time, so that they stay in the processor's cache.
@@ -24,6 +25,7 @@ class PairModel(BaseEstimator):
         self.steps = steps
         self.seed = seed
 
+    @one_thread()
     def fit(self, signals: pd.DataFrame, added: Array, weight: Array) -> Self:
         """Lower the weighted cross-entropy of pairs x signals against `added`, (pairs,)."""
         self.names_ = list(signals.columns)

@@ -4,9 +4,9 @@ import threading
 
 import pandas as pd
 import pyhmmer
-from joblib import Parallel, delayed
 from tqdm import tqdm
 
+from nbsupport.arrays import in_threads
 from nbsupport.storage.cache import cached
 
 
@@ -30,6 +30,5 @@ def search_sequences(sequences: pd.Series, *, progress: bool = False) -> pd.Data
         return [(block[query].name, hit.name, hit.score, hit.evalue) for hit in found.reported]
 
     queries = tqdm(range(1, len(block)), "Aligning", unit=" proteins", disable=not progress)
-    found = Parallel(n_jobs=-1, require="sharedmem")(delayed(hits)(query) for query in queries)
-    pairs = [pair for pairs in found for pair in pairs]
+    pairs = [pair for pairs in in_threads(hits, queries) for pair in pairs]
     return pd.DataFrame(pairs, columns=["first", "second", "bits", "evalue"])

@@ -8,8 +8,8 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from nbsupport.arrays import Array, Sparse
-from nbsupport.devices import fast_dtype, torch_device
+from nbsupport.arrays import Array, Sparse, blocks
+from nbsupport.devices import fast_dtype, one_thread, side_by_side, torch_device
 from nbsupport.features.profiles import connected_parts
 from nbsupport.features.walk import ppmi_profiles
 from nbsupport.networks import Networks
@@ -35,10 +35,10 @@ class Similarities:
 
     def between(self, genes: Array, others: Array) -> Tensor:
         """Sources x genes x others."""
-        blocks = torch.empty(len(self._kernels), len(genes), len(others), device=self.device)
-        for block, (row_of, kernel) in zip(blocks, self._kernels.values(), strict=True):
+        stack = torch.empty(len(self._kernels), len(genes), len(others), device=self.device)
+        for block, (row_of, kernel) in zip(stack, self._kernels.values(), strict=True):
             block[:] = kernel[row_of[genes]].gather(1, row_of[others].expand(len(genes), -1))
-        return blocks
+        return stack
 
     def covered(self, genes: Array) -> Tensor:
         """Sources x genes: each gene's similarity to itself, which is 1 or 0."""
@@ -68,9 +68,18 @@ class Similarities:
 def _cosine(profiles: Sparse, device: torch.device) -> Tensor:
     rows = torch.from_numpy(profiles.toarray()).to(device)
     rows = torch.nn.functional.normalize(rows, out=rows).to(fast_dtype(device))
-    return rows @ rows.T
+    cosine = rows.new_empty(len(rows), len(rows), dtype=torch.half)
+
+    def fill(block: slice) -> None:
+        # The matrix is symmetric, so each band is worked out only from the diagonal onwards.
+        band = rows[block.start :] @ rows[block].T
+        cosine[block.start :, block], cosine[block, block.start :] = band, band.T
+
+    side_by_side(fill, blocks(len(rows), 1024))
+    return cosine
 
 
+@one_thread()
 def _gaussian(rows: Tensor) -> Tensor:
     """A typical pair of genes gets exp(-2), whatever the table's scale."""
     rows = (rows - rows.mean(dim=0)) / rows.std(dim=0, correction=0).clamp(min=1e-12)

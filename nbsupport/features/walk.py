@@ -1,16 +1,12 @@
 """Random walks with restart, and the PPMI profiles that deepNF makes of them."""
 
-from collections.abc import Callable
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy import sparse
 
-from nbsupport.arrays import Array, Sparse, blocks, reciprocal
+from nbsupport.arrays import Array, Sparse, blocks, in_threads, reciprocal
 from nbsupport.errors import UserError, choose
-
-T = TypeVar("T")
 
 #: Walks are advanced this many at a time, so that they stay in the processor's cache.
 _BLOCK = 64
@@ -54,7 +50,7 @@ def random_walk(
             total += np.float32(1 + (1 - alpha) * (steps - k)) * walkers
         visits[block] = total.T
 
-    _in_blocks(walk, len(origins))
+    in_threads(walk, blocks(len(origins), _BLOCK))
     return visits
 
 
@@ -94,7 +90,7 @@ def ppmi_profiles(
 
     # An isolated gene meets itself alone, so its whole profile is one diagonal entry.
     diagonal = np.full(len(alone), log(total / visits_alone), dtype=np.float32)
-    pieces = [*_in_blocks(positive_part, len(inside)), (diagonal, alone, alone)]
+    pieces = [*in_threads(positive_part, blocks(len(inside), _BLOCK)), (diagonal, alone, alone)]
     values, i, j = (np.concatenate(part) for part in zip(*pieces, strict=True))
     return sparse.csr_array((values, (i.astype(np.int32), j.astype(np.int32))), edges.shape)
 
@@ -106,8 +102,3 @@ def _without_diagonal(adjacency: Any) -> Sparse:
     if not np.isfinite(edges.data).all() or (edges.data < 0).any():
         raise UserError("Edge weights must be finite and not negative.")
     return sparse.csr_array(edges - sparse.diags_array(edges.diagonal()))
-
-
-def _in_blocks(work: Callable[[slice], T], size: int) -> list[T]:
-    jobs = map(delayed(work), blocks(size, _BLOCK))
-    return list(Parallel(n_jobs=-1, require="sharedmem")(jobs))

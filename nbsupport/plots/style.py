@@ -22,7 +22,6 @@ INK = "#262626"
 
 CYCLE = (BLUE, ORANGE, GREEN, RED, PINK, SKY, INDIGO, WINE, SAND)
 SEQUENTIAL = "viridis"
-DIVERGING = "RdBu_r"
 
 #: The width of the text column, in inches.
 WIDTH = 7.5

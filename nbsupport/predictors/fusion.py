@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from nbsupport.arrays import Array, chunks
+from nbsupport.devices import one_thread, side_by_side
 from nbsupport.features.similarity import Similarities
 from nbsupport.predictors.kernel_ridge import KernelRidge
 from nbsupport.predictors.votes import Clues, VoteNetwork, train_votes
@@ -45,28 +46,34 @@ class Fusion(BaseEstimator):
         self.relate_terms = relate_terms
         self.seed = seed
 
+    @one_thread()
     def fit(self, genes: Array, labels: Array) -> Self:
         self.ridge_ = KernelRidge(self.similarities, seed=self.seed).fit(genes, labels)
         self.labels_ = self._tensor(labels)
         # Scaled to a largest weight of 1, so that the units of a network do not matter.
         self.edges_ = [a[:, genes] / a.max() for a in self.similarities.networks.values() if a.nnz]
         self.degrees_ = self._tensor(self.similarities.networks.degrees().to_numpy()).log1p()
-        raw = Clues(*map(torch.cat, zip(*map(self._clues, chunks(genes)), strict=True)))
+        raw = Clues(*map(torch.cat, zip(*side_by_side(self._clues, chunks(genes)), strict=True)))
         self.scales_ = [_moments(raw.gene), _moments(raw.pair.flatten(0, 1))]
         clues = self._standardised(raw)
         with _GENERATOR, torch.random.fork_rng():
             torch.manual_seed(self.seed)
-            self.networks_ = [train_votes(self._network(clues), clues) for _ in range(self.members)]
+            members = [self._network(clues) for _ in range(self.members)]
+            seeds = torch.randint(2**31, (self.members,)).tolist()
+        self.networks_ = side_by_side(
+            lambda k: train_votes(members[k], clues, seed=seeds[k]), range(self.members)
+        )
         return self
 
-    @torch.no_grad()
     def predict_proba(self, genes: Array) -> Array:
-        blocks, rows = torch.arange(self.labels_.shape[1]).split(256), []
-        for part in chunks(genes):
-            clues = self._standardised(self._clues(part))
-            odds = [torch.cat([net(clues, terms) for terms in blocks], 1) for net in self.networks_]
-            rows.append(torch.stack(odds).mean(dim=0).sigmoid())
-        return torch.cat(rows).cpu().numpy()
+        return torch.cat(side_by_side(self._probabilities, chunks(genes))).cpu().numpy()
+
+    @torch.no_grad()
+    def _probabilities(self, genes: Array) -> Tensor:
+        blocks = torch.arange(self.labels_.shape[1]).split(256)
+        clues = self._standardised(self._clues(genes))
+        odds = [torch.cat([net(clues, terms) for terms in blocks], 1) for net in self.networks_]
+        return torch.stack(odds).mean(dim=0).sigmoid()
 
     def _clues(self, genes: Array) -> Clues:
         found, labels = self.ridge_.influence(genes), self.labels_

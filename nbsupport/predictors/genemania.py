@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import KFold
 
-from nbsupport.arrays import Array, Sparse, reciprocal
+from nbsupport.arrays import Array, Sparse, blocks, in_threads, reciprocal
 from nbsupport.errors import UserError
 from nbsupport.networks import Networks
 from nbsupport.predictors.platt import Platt
@@ -90,9 +90,16 @@ def propagate(adjacency: Sparse, genes: Array, labels: Array) -> Array:
     bias[genes] = 2 * (labels - labels.mean(axis=0))
     edges = adjacency.astype(np.float32)
     damping = 1 / (1 + edges.sum(axis=1)[:, None])
-    # Jacobi iteration converges, since I + L is strictly diagonally dominant.
-    scores, change = bias, np.inf
-    while change > 1e-5:
-        previous, scores = scores, damping * (bias + edges @ scores)
-        change = np.abs(scores - previous).max()
-    return scores
+    damped = sparse.csr_array(edges.multiply(damping))
+
+    def solve(terms: slice) -> Array:
+        # Jacobi iteration converges, since I + L is strictly diagonally dominant.
+        scores = start = damping * bias[:, terms]
+        change = np.inf
+        while change > 1e-5:
+            previous, scores = scores, start + damped @ scores
+            change = np.abs(scores - previous).max()
+        return np.asarray(scores)
+
+    # A few terms at a time stay in the processor's cache.
+    return np.hstack(in_threads(solve, blocks(labels.shape[1], 64)))

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from torch import Tensor
 
 from nbsupport.arrays import Array, chunks
+from nbsupport.devices import one_thread, side_by_side
 from nbsupport.errors import UserError
 from nbsupport.features.similarity import Similarities
 
@@ -58,6 +59,7 @@ class KernelRidge(BaseEstimator):
         self.ridge = ridge
         self.seed = seed
 
+    @one_thread()
     def fit(self, genes: Array, labels: Array) -> Self:
         if len(genes) < 5:
             raise UserError(f"{len(genes)} training genes are too few to learn from.")
@@ -70,15 +72,18 @@ class KernelRidge(BaseEstimator):
             weights = kernel_weights(sources.between(genes[some], genes[some]), self.centred_[some])
         self.shares_ = weights / weights.sum()
         self.weights_ = pd.Series(self.shares_.tolist(), sources.sources, name="weight")
-        kernel = torch.cat([self._kernel(part)[0] for part in chunks(genes)])
+        kernel = torch.cat(side_by_side(lambda part: self._kernel(part)[0], chunks(genes)))
         self.inverse_ = ridge_inverse(kernel, self.ridge)
         return self
 
     def predict_proba(self, genes: Array) -> Array:
         """Regression scores cut to [0, 1], which are only roughly probabilities."""
-        scores = torch.cat([self.influence(part).weights @ self.centred_ for part in chunks(genes)])
-        return (scores + self.frequency_).clamp(0, 1).cpu().numpy()
+        parts = side_by_side(
+            lambda part: self.influence(part).weights @ self.centred_, chunks(genes)
+        )
+        return (torch.cat(parts) + self.frequency_).clamp(0, 1).cpu().numpy()
 
+    @one_thread()
     def influence(self, genes: Array) -> Influence:
         """The weights of the training genes in each of these genes' scores."""
         kernel, cosine, similarities = self._kernel(genes)

@@ -7,13 +7,12 @@ from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from sklearn import config_context
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import KFold
 from sklearn.svm import SVC
 
-from nbsupport.arrays import Array
+from nbsupport.arrays import Array, in_threads
 from nbsupport.errors import UserError, choose
 from nbsupport.evaluation.metrics import micro_aupr
 from nbsupport.predictors.platt import Platt
@@ -152,8 +151,7 @@ def _machines(K: Array, y: Array, C: float, genes: Array, tolerance: float) -> A
         return weights
 
     # LIBSVM releases the interpreter lock, so threads can share one kernel.
-    threads = Parallel(n_jobs=-1, require="sharedmem")
-    return np.column_stack(threads(delayed(machine)(labels) for labels in y[genes].T))
+    return np.column_stack(in_threads(machine, y[genes].T))
 
 
 def _decide(K: Array, machines: Array) -> Array:

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 _WIDTH, _BALLOTS, _THEMES = 32, 8, 16
+_DROPOUT = 0.3
 
 
 class Clues(NamedTuple):
@@ -47,11 +48,11 @@ class VoteNetwork(nn.Module):
         self.read_gene = nn.Linear(example.gene.shape[1], _WIDTH)
         self.think = nn.Sequential(nn.Linear(_WIDTH, _WIDTH), nn.ReLU())
         self.judge = nn.Linear(_WIDTH, 1)
-        themes = nn.Linear(terms, _THEMES), nn.Dropout(0.3), nn.Linear(_THEMES, terms)
+        themes = nn.Linear(terms, _THEMES), nn.Linear(_THEMES, terms)
         self.themes = nn.Sequential(*themes) if relate_terms else None
 
-    def forward(self, clues: Clues, terms: Tensor) -> Tensor:
-        """Genes x `terms` log-odds."""
+    def forward(self, clues: Clues, terms: Tensor, heard: Tensor | float = 1) -> Tensor:
+        """Genes x `terms` log-odds. In training, `heard` drops some of each gene's themes."""
         prior, ridge = self.frequency[terms], clues.ridge[:, terms]
         weights = (self.weigh(clues.pair).clamp(max=8) - 2).exp()
         votes = self.labels[:, terms][clues.voters].transpose(1, 2) @ weights
@@ -64,25 +65,30 @@ class VoteNetwork(nn.Module):
         hidden = (self.read_pair(seen) + self.read_gene(clues.gene)[:, None]).relu()
         odds = self.judge(hidden + self.think(hidden))[..., 0] + prior.logit()
         if self.themes is not None:
-            odds = odds + self.themes((clues.ridge + self.frequency).clamp(0, 1))[:, terms]
+            found = self.themes[0]((clues.ridge + self.frequency).clamp(0, 1))
+            odds = odds + self.themes[1](found * heard)[:, terms]
         return odds
 
 
-def train_votes(network: VoteNetwork, clues: Clues, *, batch: int = 64) -> VoteNetwork:
+def train_votes(
+    network: VoteNetwork, clues: Clues, *, batch: int = 64, seed: int = 0
+) -> VoteNetwork:
     """Fit to the training genes' own labels, for about eight passes.
 
     The steps are bounded and each samples the terms, so large inputs cost no more.
     """
-    genes, terms = network.labels.shape
+    (genes, terms), random = network.labels.shape, torch.Generator().manual_seed(seed)
     steps = min(max(8 * genes // batch, 60), 600)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.5, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, 0.01, steps, pct_start=0.1, anneal_strategy="linear", cycle_momentum=False
     )
-    order = torch.cat([torch.randperm(genes) for _ in range(steps * batch // genes + 1)])
+    passes = steps * batch // genes + 1
+    order = torch.cat([torch.randperm(genes, generator=random) for _ in range(passes)])
     for rows in order.split(batch)[:steps]:
-        columns = torch.randperm(terms)[:160]
-        odds = network(Clues(*(clue[rows] for clue in clues)), columns)
+        columns = torch.randperm(terms, generator=random)[:160]
+        heard = (torch.rand(len(rows), _THEMES, generator=random) > _DROPOUT) / (1 - _DROPOUT)
+        odds = network(Clues(*(clue[rows] for clue in clues)), columns, heard.to(network.labels))
         truth = network.labels[rows][:, columns]
         nn.functional.binary_cross_entropy_with_logits(odds, truth).backward()
         optimiser.step()

@@ -66,7 +66,7 @@ class Run:
         write_table(rows.assign(**columns), self.folder / f"{name}.{self.name}.tsv")
 
 
-def collect(folder: str | Path, name: str, *, paired: bool = True) -> pd.DataFrame:
+def collect(folder: str | Path, name: str, *more: str, paired: bool = True) -> pd.DataFrame:
     """Every run's table of that name, as one table.
 
     Runs that failed or left no such table are logged, and listed in `attrs["failed"]`.
@@ -74,8 +74,12 @@ def collect(folder: str | Path, name: str, *, paired: bool = True) -> pd.DataFra
     Args:
         folder: The `out_dir` of the runs.
         name: The name under which the chapter records the table.
+        *more: Other names, whose tables are put below it.
         paired: Refuse rows that answer the same question on different `splits`.
     """
+    if more:
+        tables = (collect(folder, one, paired=paired) for one in (name, *more))
+        return pd.concat(tables, ignore_index=True)
     folder = Path(folder).expanduser()
     found = sorted(folder.glob(_TABLES))
     paths = [path for path in found if path.name.rsplit(".", 2)[0] == name]

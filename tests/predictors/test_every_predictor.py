@@ -2,10 +2,11 @@ from copy import copy
 
 import numpy as np
 import pytest
+import torch
 from joblib import parallel_config
 from scipy import sparse
 
-from nbsupport import Labels, Networks, UserError, make_predictor, random_splits
+from nbsupport import Labels, Networks, UserError, load, make_predictor, random_splits
 from nbsupport.evaluation.cross_validation import split_scores
 from nbsupport.evaluation.metrics import micro_aupr
 
@@ -57,4 +58,18 @@ def test_the_number_of_workers_changes_nothing(planted, tmp_path, monkeypatch):
     monkeypatch.setenv("NBSUPPORT_CACHE", str(tmp_path))
     with parallel_config(backend="threading"):
         together = split_scores(predictor, planted[1], splits, n_jobs=2)
-    np.testing.assert_allclose(together, alone, atol=1e-5)
+    np.testing.assert_array_equal(together, alone)
+
+
+def test_nor_does_the_number_of_cores(monkeypatch):
+    """It takes a real network for the libraries to share a sum out among threads."""
+    data, found = load("starter"), []
+    labels, threads = data.labels("").annotated(), torch.get_num_threads()
+    networks, truth = data.networks.reindex(labels.genes[:700]), labels.dense()[:500]
+    for cores in (1, 2):
+        monkeypatch.setenv("LOKY_MAX_CPU_COUNT", str(cores))
+        torch.set_num_threads(cores)
+        fusion = make_predictor("fusion", networks).set_params(members=2)
+        found.append(fusion.fit(np.arange(500), truth).predict_proba(np.arange(500, 700)))
+    torch.set_num_threads(threads)
+    np.testing.assert_array_equal(*found)
