@@ -47,9 +47,13 @@ class Labels:
         self, genes: Iterable[str] | None = None, terms: Iterable[str] | None = None
     ) -> "Labels":
         """The same labels over other genes or terms; new names have no labels."""
-        rows = self.genes if genes is None else pd.Index(list(genes), name="gene")
-        columns = self.terms if terms is None else pd.Index(list(terms), name="term")
-        matrix = selector(self.genes, rows) @ self.matrix @ selector(self.terms, columns).T
+        rows, columns, matrix = self.genes, self.terms, self.matrix
+        if genes is not None:
+            rows = pd.Index(list(genes), name="gene")
+            matrix = selector(self.genes, rows) @ matrix
+        if terms is not None:
+            columns = pd.Index(list(terms), name="term")
+            matrix = matrix @ selector(self.terms, columns).T
         return Labels(rows, columns, sparse.csr_array(matrix).sorted_indices())
 
     def take(self, rows: Array) -> "Labels":

@@ -1,6 +1,7 @@
 """The clues that a gene's terms in the other aspects give about the terms that it lacks."""
 
 import numpy as np
+from scipy import sparse
 
 from nbsupport.arrays import Array
 from nbsupport.completers import signals
@@ -19,8 +20,9 @@ class ContextSignals(AnnotationSignals):
         super().__init__(known, ontology)
         self.context = context
         self.narrowest = Labels(context.genes, context.terms, most_specific(context, ontology))
-        self.whole = known.beside(context)
-        self.whole_weight = signals.gene_weights(self.whole.matrix)
+        self.whole = sparse.hstack([self.labels, context.matrix], format="csr")
+        self.whole_weight = signals.gene_weights(self.whole.astype(bool))
+        self.context_rarity = signals.rarity(context.matrix)
         self.given_context, self.given_narrowest = (
             signals.conditional(given.matrix, self.labels, self.whole_weight, prior)
             for given, prior in ((context, 1), (self.narrowest, 2))
@@ -29,9 +31,10 @@ class ContextSignals(AnnotationSignals):
     def other_aspects(self, genes: Labels) -> dict[str, Array]:
         """Co-annotation with the gene's other aspects, and a vote of genes alike in all three."""
         context, narrowest = (x.reindex(genes.genes) for x in (self.context, self.narrowest))
-        telling = shares(context.matrix, signals.rarity(self.context.matrix) ** 2)
-        whole = shares(genes.beside(context).matrix, signals.rarity(self.whole.matrix))
-        cover = np.square((self.whole.matrix @ columns(whole)).T)
+        telling = shares(context.matrix, self.context_rarity**2)
+        whole = sparse.hstack([genes.matrix, context.matrix], format="csr")
+        whole = shares(whole, np.append(self.rarity, self.context_rarity))
+        cover = np.square((self.whole @ columns(whole)).T)
         share = telling @ self.given_context
         return {
             "given its other aspects": log_share(share),
