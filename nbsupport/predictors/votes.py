@@ -39,7 +39,8 @@ class VoteNetwork(nn.Module):
     def __init__(self, labels: Tensor, example: Clues, *, relate_terms: bool = True) -> None:
         super().__init__()
         genes, terms = labels.shape
-        self.register_buffer("labels", labels)
+        # Stored term by term, since each step takes a sample of the terms.
+        self.register_buffer("labels", labels.T.contiguous().T)
         self.register_buffer("frequency", (labels.sum(dim=0) + 0.5) / (genes + 1))
         self.weigh = nn.Sequential(
             nn.Linear(example.pair.shape[2], _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, _BALLOTS)
@@ -55,14 +56,15 @@ class VoteNetwork(nn.Module):
         """Genes x `terms` log-odds. In training, `heard` drops some of each gene's themes."""
         prior, ridge = self.frequency[terms], clues.ridge[:, terms]
         weights = (self.weigh(clues.pair).clamp(max=8) - 2).exp()
-        votes = self.labels[:, terms][clues.voters].transpose(1, 2) @ weights
+        cast = nn.functional.embedding(clues.voters, self.labels.T[terms].T.contiguous())
+        votes = (weights.mT @ cast).mT
         # One imaginary voter casts the term's frequency, so faint voters say little.
         shares = (votes + prior[:, None]) / (weights.sum(dim=1, keepdim=True) + 1)
         enrichment = ((shares + 1e-3) / (prior[:, None] + 1e-3)).log()
         rarity = (prior.log() / 2 + 2).expand_as(ridge)
         scores = [(10 * ridge).asinh(), (2 * ridge / (prior + 0.01).sqrt()).asinh(), rarity]
         seen = torch.cat([torch.stack(scores, dim=2), 4 * shares, enrichment], dim=2)
-        hidden = (self.read_pair(seen) + self.read_gene(clues.gene)[:, None]).relu()
+        hidden = self.read_pair(seen).add(self.read_gene(clues.gene)[:, None]).relu_()
         odds = self.judge(hidden + self.think(hidden))[..., 0] + prior.logit()
         if self.themes is not None:
             found = self.themes[0]((clues.ridge + self.frequency).clamp(0, 1))
