@@ -48,7 +48,7 @@ _METHODS = {
     "ranker": ("Ranker", RED),
     "drbm-paper": ("DRBM, paper settings", "#003B5C"),
     "conditional-mean": ("Conditional probability, plain mean", "#8A7FC7"),
-    "conditional+aspects": ("Conditional probability, with context", "#5E51A8"),
+    "conditional+aspects": ("The plain mean, with context", "#5E51A8"),
     "ranker+aspects": ("Ranker with context", "#F08A3C"),
     "ranker+networks": ("Ranker with networks", "#993F00"),
     "ranker+both": ("Ranker with context and networks", "#5C2600"),
