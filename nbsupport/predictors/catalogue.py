@@ -1,6 +1,7 @@
 """The predictors, by name."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from nbsupport.predictors.adapter import FeaturePredictor
 from nbsupport.predictors.base import Predictor
 from nbsupport.predictors.controls import Frequency, NeighbourVote
 from nbsupport.predictors.genemania import GeneMANIA
-from nbsupport.predictors.svm import TermSVMs
+from nbsupport.predictors.svm import ROUGH, TermSVMs
 
 
 def make_predictor(
@@ -32,9 +33,9 @@ def make_predictor(
     if features and name != "fusion":
         raise UserError(f"Only fusion can use {', '.join(features)}, and {name} cannot.")
 
-    def svms() -> Predictor:
+    def svms(**options: Any) -> Predictor:
         vectors = embed_networks(name, networks, seed=seed, device=device, progress=progress)
-        return FeaturePredictor(vectors, TermSVMs(seed=seed))
+        return FeaturePredictor(vectors, TermSVMs(seed=seed, **options))
 
     def fusion() -> Predictor:
         # These import torch, which the other methods do without once features are cached.
@@ -49,7 +50,8 @@ def make_predictor(
         "mashup": svms,
         "genemania": lambda: GeneMANIA(networks, seed=seed),
         "untrained": svms,
-        "degree": svms,
+        # The classes overlap almost wholly, and an exact solution can take minutes.
+        "degree": lambda: svms(tolerance=ROUGH),
         "neighbours": lambda: NeighbourVote(networks),
         "frequency": Frequency,
     }

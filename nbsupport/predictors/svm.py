@@ -19,9 +19,9 @@ from nbsupport.predictors.platt import Platt
 
 Point = tuple[int, int]
 
-#: Where the solver stops, in decision values. Those of the inner folds only rank settings
-#: and fit sigmoids, so they can be rough, which halves their time.
-_ROUGH, _FINE = 0.1, 0.001
+#: The machines of the inner folds only rank settings and fit sigmoids, so the solver can
+#: stop this far from their solution, which halves their time.
+ROUGH = 0.1
 
 
 class TermSVMs(BaseEstimator):
@@ -30,7 +30,7 @@ class TermSVMs(BaseEstimator):
     The "exhaustive" search is the paper's: at every grid point, calibrated machines
     for all terms in five inner folds, ranked by median micro-AUPR. The "quick" search
     climbs the same grid from a plausible start, on a sample of terms and three folds
-    that also serve for calibration.
+    that also serve for calibration. `tolerance` is where the final machines' solver stops.
 
     Attributes:
         C_, gamma_: The chosen pair.
@@ -44,12 +44,14 @@ class TermSVMs(BaseEstimator):
         gamma: Sequence[float] = (0.001, 0.01, 0.1, 1),
         kernel: Literal["rbf", "linear"] = "rbf",
         search: Literal["quick", "exhaustive"] = "quick",
+        tolerance: float = 0.001,
         seed: int = 0,
     ) -> None:
         self.C = C
         self.gamma = gamma
         self.kernel = kernel
         self.search = search
+        self.tolerance = tolerance
         self.seed = seed
 
     def fit(self, X: Array, y: Array, validation: tuple[Array, Array] | None = None) -> Self:
@@ -117,7 +119,7 @@ class TermSVMs(BaseEstimator):
 
     def _calibrated(self, K: Array, y: Array, C: float, genes: Array) -> tuple[Array, Platt]:
         platt = Platt.fit(*_held_out(K, y, C, self._folds(genes)))
-        return _machines(K, y, C, genes, _FINE), platt
+        return _machines(K, y, C, genes, self.tolerance), platt
 
     def _quick_score(
         self, K: Array, y: Array, C: float, splits: list[tuple[Array, Array]]
@@ -163,7 +165,7 @@ def _held_out(
 ) -> tuple[Array, Array]:
     """The decision values and labels of each split's unseen genes, stacked."""
     values = [
-        _decide(K[np.ix_(test, train)], _machines(K, y, C, train, _ROUGH)) for train, test in splits
+        _decide(K[np.ix_(test, train)], _machines(K, y, C, train, ROUGH)) for train, test in splits
     ]
     return np.vstack(values), np.vstack([y[test] for _, test in splits])
 
