@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import time
@@ -66,11 +67,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.scaling", description=__doc__)
     parser.add_argument("--genes", nargs="*", type=int, default=[2000, 6000, 20_000])
     parser.add_argument("--file-sizes", nargs="*", type=int, default=[1, 10])
+    parser.add_argument("--only", default="", help="a regular expression for the jobs to run")
     parser.add_argument("--out", type=Path, help="a TSV file to write")
     args, rows = parser.parse_args(), []
     with TemporaryDirectory() as folder:
         for cases, sizes in ((commands, args.genes), (readers, args.file_sizes)):
             for name, size, arguments in (case for n in sizes for case in cases(Path(folder), n)):
+                if not re.search(args.only, name):
+                    continue
                 with TemporaryDirectory() as cache:
                     (cold, peak), (warm, _) = run(arguments, cache), run(arguments, cache)
                 rows.append({"job": name, "size": size, "cold": cold, "warm": warm, "GB": peak})
