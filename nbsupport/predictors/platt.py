@@ -30,13 +30,15 @@ class Platt:
 
 def _fit_sigmoid(x: Array, y: Array) -> Array:
     # Targets a little inside 0 and 1 keep the fit finite when the classes separate.
-    positives, negatives = y.sum(), (~y).sum()
+    x, positives, negatives = np.ascontiguousarray(x), y.sum(), (~y).sum()
     target = np.where(y, (positives + 1) / (positives + 2), 1 / (negatives + 2))
 
     def loss(line: Array) -> tuple[float, Array]:
         z = line[0] * x + line[1]
         error = expit(z) - target
-        return np.sum(np.logaddexp(0, z) - target * z), np.array([error @ x, error.sum()])
+        # No dot product: past 10,000 genes it wakes NumPy's threads, which then fight SciPy's.
+        slopes = np.array([np.sum(error * x), error.sum()])
+        return np.sum(np.logaddexp(0, z) - target * z), slopes
 
     # With few positives, noise could give a falling curve and turn the ranking over.
     rising = [(1e-3, None), (None, None)]
