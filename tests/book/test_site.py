@@ -103,7 +103,8 @@ def test_no_link_or_image_is_broken():
 @pytest.mark.parametrize("name", [*PROSE, *CHAPTERS, "api/nbsupport.features"])
 def test_a_page_is_whole_and_fits_the_screen(visit, width, name):
     page = visit(name)
-    page.screenshot(path=SCREENSHOTS / f"{Path(name).name}.{width}.png", full_page=True)
+    picture = SCREENSHOTS / f"{Path(name).name}.{width}.png"
+    page.screenshot(path=picture, full_page=True, animations="disabled")
     article = page.locator("article")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert article.locator(".math:not(:has(mjx-container))").all_inner_texts() == []
