@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import torch
 from cafaeval.evaluation import cafa_eval
 from goatools.anno.gaf_reader import GafReader
@@ -106,11 +107,16 @@ def bootstrap(truth: Array, scores: Array, counts: Array) -> Array:
     return np.array(rows)
 
 
-def cafa_scores(obo: Path, predictions: Path, truth: Path, weights: Path) -> list[float]:
-    """Fmax, weighted Fmax and Smin, by cafaeval on all the cores."""
+def cafa_curve(obo: Path, predictions: Path, truth: Path, weights: Path) -> pd.DataFrame:
+    """cafaeval's scores at each threshold, on all the cores."""
     paths = map(str, (obo, predictions.parent, truth, weights))
     with warnings.catch_warnings(action="ignore"):
-        curve, _ = cafa_eval(*paths, no_orphans=True, n_cpu=0)
+        return pd.DataFrame(cafa_eval(*paths, no_orphans=True, n_cpu=0)[0])
+
+
+def cafa_scores(*paths: Path) -> list[float]:
+    """Fmax, weighted Fmax and Smin along that curve."""
+    curve = cafa_curve(*paths)
     return [curve["f"].max(), curve["f_w"].max(), curve["s_w"].min()]
 
 

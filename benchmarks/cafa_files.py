@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 import nbsupport
+from nbsupport.arrays import Array
 from nbsupport.completers.hierarchy import most_specific, propagate_scores
 from nbsupport.datasets.dataset import Dataset
 from nbsupport.evaluation import cafa
@@ -47,14 +48,19 @@ def write(data: Dataset, aspect: str, folder: Path) -> list[Path]:
     return [folder / name for name in ("go.obo", *tables)]
 
 
-def evaluate(obo: Path, predictions: Path, truth: Path, weights: Path) -> list[float]:
-    """Fmax, weighted Fmax and Smin."""
+def read(obo: Path, predictions: Path, truth: Path, weights: Path) -> tuple[Array, Array, Array]:
+    """The propagated truth and scores, genes x terms, and the terms' weights."""
     ontology = nbsupport.read_obo(obo)
     bits = pd.read_csv(weights, sep="\t", header=None, index_col=0)[1]
     true = nbsupport.read_annotations(truth).labels(ontology).reindex(terms=bits.index)
     genes, terms, values = (c for _, c in pd.read_csv(predictions, sep="\t", header=None).items())
     places = true.genes.get_indexer(pd.Index(genes)), true.terms.get_indexer(pd.Index(terms))
     given = sparse.coo_array((values, places), true.matrix.shape).toarray()
-    scores = propagate_scores(given, true.terms, ontology)
-    weighted = cafa.curve(true.dense(), scores, bits.to_numpy())
-    return [cafa.fmax(true.dense(), scores), weighted["F"].max(), weighted["S"].min()]
+    return true.dense(), propagate_scores(given, true.terms, ontology), bits.to_numpy()
+
+
+def evaluate(*paths: Path) -> list[float]:
+    """Fmax, weighted Fmax and Smin, from the files of `write`."""
+    truth, scores, bits = read(*paths)
+    weighted = cafa.curve(truth, scores, bits)
+    return [cafa.fmax(truth, scores), weighted["F"].max(), weighted["S"].min()]

@@ -97,6 +97,14 @@ def test_knowledge_benchmarks_hold_only_what_was_gained():
 
 def test_agrees_with_cafaeval_on_real_predictions(tmp_path):
     paths = cafa_files.write(load("starter"), "MF", tmp_path)
-    theirs = baselines.cafa_scores(*paths)
-    assert 0.05 < theirs[0] < 0.95
-    assert cafa_files.evaluate(*paths) == pytest.approx(theirs, abs=1e-6)
+    theirs, (truth, scores, weights) = baselines.cafa_curve(*paths), cafa_files.read(*paths)
+
+    assert 0.05 < theirs["f"].max() < 0.95
+    assert cafa.fmax(truth, scores) == pytest.approx(theirs["f"].max(), abs=1e-6)
+    assert cafa.fmax(truth, scores, weights) == pytest.approx(theirs["f_w"].max(), abs=1e-6)
+    assert cafa.smin(truth, scores, weights) == pytest.approx(theirs["s_w"].min(), abs=1e-6)
+    ours = cafa.curve(truth, scores, weights).iloc[: len(theirs)]
+    assert ours[["precision", "recall", "missed", "wrong"]].to_numpy() == pytest.approx(
+        theirs[["pr_w", "rc_w", "fn_w", "fp_w"]].to_numpy(), abs=1e-6
+    )
+    assert cafa_files.evaluate(*paths) == pytest.approx(baselines.cafa_scores(*paths), abs=1e-6)
