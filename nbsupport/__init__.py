@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 # Training makes and frees large arrays at every step. Where the system offers huge pages,
-# asking torch to use them saves a quarter of the time.
+# torch gets that memory sooner by asking for them.
 if Path("/sys/kernel/mm/transparent_hugepage").is_dir():
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 

@@ -58,16 +58,22 @@ class MultimodalAutoencoder(nn.Module):
         inputs: Sequence[int],
         architecture: Architecture,
         activation: Callable[[], nn.Module],
+        linear: type[nn.Linear] = nn.Linear,
     ) -> None:
         super().__init__()
+
+        def layers(widths: Sequence[int]) -> nn.Sequential:
+            pairs = ((nn.utils.skip_init(linear, a, b), activation()) for a, b in pairwise(widths))
+            return nn.Sequential(*(layer for pair in pairs for layer in pair))
+
         branches = [(size, *architecture.separate) for size in inputs]
         self.widths = [branch[-1] for branch in branches]
         trunk = (sum(self.widths), *architecture.shared)
-        self.branches_in = nn.ModuleList(_layers(b, activation) for b in branches)
-        self.trunk_in = _layers(trunk, activation)[:-1]
-        self.trunk_out = _layers(trunk[::-1], activation)[:-1]
+        self.branches_in = nn.ModuleList(map(layers, branches))
+        self.trunk_in = layers(trunk)[:-1]
+        self.trunk_out = layers(trunk[::-1])[:-1]
         self.branches_out = nn.ModuleList(
-            nn.Sequential(activation(), *_layers(b[::-1], activation))[:-1] for b in branches
+            nn.Sequential(activation(), *layers(b[::-1]))[:-1] for b in branches
         )
 
     def encode(self, profiles: Sequence[Tensor]) -> Tensor:
@@ -86,8 +92,3 @@ class MultimodalAutoencoder(nn.Module):
             if isinstance(layer, nn.Linear):
                 nn.init.xavier_uniform_(layer.weight, generator=generator)
                 nn.init.zeros_(layer.bias)
-
-
-def _layers(widths: Sequence[int], activation: Callable[[], nn.Module]) -> nn.Sequential:
-    pairs = ((nn.utils.skip_init(nn.Linear, a, b), activation()) for a, b in pairwise(widths))
-    return nn.Sequential(*(layer for pair in pairs for layer in pair))

@@ -14,6 +14,7 @@ from tqdm import tqdm
 from nbsupport.arrays import Array, Sparse, chunks
 from nbsupport.devices import fast_dtype, torch_device
 from nbsupport.features.architecture import Architecture, MultimodalAutoencoder
+from nbsupport.features.linear import ThriftyLinear
 from nbsupport.features.recipes import Recipe
 from nbsupport.storage import checkpoints
 
@@ -41,7 +42,8 @@ class Trainer:
         # Every PPMI column holds a zero, so min-max scaling is division by the maximum.
         self.inputs = [maxabs_scale(x) if self.sigmoid else _GAIN * normalize(x) for x in profiles]
         activation = nn.Sigmoid if self.sigmoid else nn.GELU
-        self.model = MultimodalAutoencoder([x.shape[1] for x in profiles], architecture, activation)
+        sizes = [x.shape[1] for x in profiles]
+        self.model = MultimodalAutoencoder(sizes, architecture, activation, ThriftyLinear)
         self.model.initialise(torch.Generator().manual_seed(seed))
         weights = self.model.to(self.device).parameters()
         # Adam moves every weight equally far, which is too far for a layer with many inputs.
@@ -88,7 +90,6 @@ class Trainer:
             loss = self._loss([self._corrupt(x, noise) for x in clean], clean)
             loss.backward()
             self.optimiser.step()
-            self.optimiser.zero_grad()
             total += loss.item() * len(genes)
         return total / len(self.training)
 
@@ -105,8 +106,7 @@ class Trainer:
         return code.sigmoid() if self.sigmoid else code
 
     def _loss(self, given: list[Tensor], clean: list[Tensor]) -> Tensor:
-        with torch.autocast(self.device.type, self.dtype, self.dtype == torch.bfloat16):
-            outputs = self.model.decode(self._encode(given))
+        outputs = self.model.decode(self._encode([x.to(self.dtype) for x in given]))
         pairs = zip(outputs, clean, strict=True)
         return torch.stack([self._error(output.float(), x) for output, x in pairs]).sum()
 
