@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from nbsupport.arrays import Array, Sparse, blocks, chunks
+from nbsupport.arrays import Array, Sparse, blocks
 from nbsupport.completers.base import shared
 from nbsupport.completers.context_signals import ContextSignals
 from nbsupport.completers.hiding import hide_in_context
@@ -16,6 +16,7 @@ from nbsupport.completers.hierarchy import propagate_scores
 from nbsupport.completers.network_signals import NetworkSignals
 from nbsupport.completers.pair_model import PairModel
 from nbsupport.completers.signals import AnnotationSignals, gene_weights
+from nbsupport.devices import side_by_side
 from nbsupport.errors import UserError, choose
 from nbsupport.labels import Labels
 from nbsupport.networks import Networks
@@ -30,6 +31,8 @@ PARTS = (
     "realistic hiding",
     "hidden layers",
 )
+#: Each core holds all the signals of this many genes.
+_GENES_AT_ONCE = 64
 _GENES_PER_ROUND = 1500
 _HOPELESS_PER_ROUND = 40_000
 
@@ -98,11 +101,13 @@ class Ranker(BaseEstimator):
     def predict(self, known: Labels) -> Array:
         """Probabilities, (genes, terms)."""
         scores = np.empty(known.matrix.shape, dtype=np.float32)
-        for rows in chunks(np.arange(len(known.genes))):
-            genes = known.take(rows)
-            block = self.model_.predict_proba(self.signals(genes))
-            block[genes.matrix.nonzero()] = 1
-            scores[rows] = block
+
+        def fill(block: slice) -> None:
+            genes = known.take(np.arange(len(scores))[block])
+            scores[block] = self.model_.predict_proba(self.signals(genes))
+
+        side_by_side(fill, blocks(len(scores), _GENES_AT_ONCE))
+        scores[known.matrix.nonzero()] = 1
         return propagate_scores(scores, known.terms, self.ontology)
 
     def signals(self, genes: Labels, release: AnnotationSignals | None = None) -> dict[str, Array]:
@@ -155,13 +160,16 @@ class Ranker(BaseEstimator):
 
     def _lessons(
         self, before: Labels, release: AnnotationSignals, after: Sparse, random: np.random.Generator
-    ) -> Iterator[pd.DataFrame]:
+    ) -> list[pd.DataFrame]:
         """Pairs unknown `before`, with their signals, a weight and whether they were added."""
         added, used = after > before.matrix, before.matrix.sum(axis=0) > 0
         gained = np.flatnonzero((added.sum(axis=1) > 0) & (before.matrix.sum(axis=1) > 0))
         gained, weights = random.permutation(gained)[:_GENES_PER_ROUND], gene_weights(after)
         least = min(_HOPELESS_PER_ROUND / max(len(gained) * len(before.terms), 1), 1)
-        for rows in (gained[block] for block in blocks(len(gained))):
+        draws = random.random((len(gained), len(before.terms)), dtype=np.float32)
+
+        def lesson(block: slice) -> pd.DataFrame:
+            rows = gained[block]
             genes = before.take(rows)
             groups = self._groups(genes, release)
             hint = groups["co-annotation"]["given its terms"]
@@ -169,9 +177,10 @@ class Ranker(BaseEstimator):
             # Nearly all pairs are hopeless. A few stand for the rest, with more weight.
             chance = np.clip(8 * np.exp(hint), least, 1)
             chance[added[rows].nonzero()] = 1
-            drawn = random.random(chance.shape, dtype=np.float32) < chance
-            pairs = np.nonzero(drawn & used & ~genes.dense())
+            pairs = np.nonzero((draws[block] < chance) & used & ~genes.dense())
             table = pd.DataFrame({k: v[pairs] for k, v in self._flattened(groups, genes).items()})
-            yield table.assign(
+            return table.assign(
                 added=added[rows].toarray()[pairs], weight=weights[rows][pairs[0]] / chance[pairs]
             )
+
+        return side_by_side(lesson, blocks(len(gained), _GENES_AT_ONCE))

@@ -121,8 +121,9 @@ def gene_weights(known: Sparse) -> Array:
 def strongest(votes: Array, voters: int) -> Sparse:
     """Each row's largest votes, with any that tie, scaled to sum to 1."""
     votes, last = np.ascontiguousarray(votes, dtype=np.float32), max(votes.shape[1] - voters, 0)
-    kept = votes * (votes >= np.partition(votes, last, axis=1)[:, [last]])
-    return sparse.csr_array(normalize(sparse.csr_array(kept), "l1"))
+    least = np.partition(votes, last, axis=1)[:, [last]]
+    kept = np.divmod(np.flatnonzero((votes >= least) & (votes != 0)), votes.shape[1])
+    return sparse.csr_array(normalize(sparse.csr_array((votes[kept], kept), votes.shape), "l1"))
 
 
 def log_share(share: Array, floor: float = 1e-4) -> Array:

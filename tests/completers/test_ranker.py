@@ -66,6 +66,14 @@ def test_so_do_the_other_aspects_for_any_method(planted, half_known, completer):
     assert helped > alone + 0.2
 
 
+def test_scores_do_not_depend_on_the_number_of_cores(planted, half_known, monkeypatch):
+    found = []
+    for cores in ("1", "2"):
+        monkeypatch.setenv("LOKY_MAX_CPU_COUNT", cores)
+        found.append(complete(Ranker(networks=planted[0], rounds=1), half_known.known))
+    np.testing.assert_array_equal(*found)
+
+
 def test_an_earlier_release_is_enough_where_nothing_can_be_hidden(releases, tree):
     old, new = releases
     scores = complete(Ranker(tree, earlier=old, rounds=0), new)
