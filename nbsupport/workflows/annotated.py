@@ -18,6 +18,7 @@ from nbsupport.evaluation.completion import complete
 from nbsupport.evaluation.completion_task import CompletionTask
 from nbsupport.evaluation.metrics import average_precision
 from nbsupport.labels import Labels
+from nbsupport.storage.cache import cached
 from nbsupport.workflows.accuracy import degree_bands, partners
 from nbsupport.workflows.evidence import neighbour_support, term_support
 from nbsupport.workflows.inputs import Inputs
@@ -76,7 +77,7 @@ def _scores(
 ) -> Array:
     # The published methods work within one aspect, as their authors made them.
     context = context if has_fit_parameter(completer, "context") else None
-    scores = complete(completer, known, context, genes=genes)
+    scores = cached(complete)(completer, known, context, genes=genes)
     scores[knowledge.ruled_out.reindex(genes, known.terms).matrix.nonzero()] = scores.min()
     return propagate_scores(scores, known.terms, inputs.ontology)
 

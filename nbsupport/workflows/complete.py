@@ -124,11 +124,12 @@ def _jobs(
 def _size(
     method: str, inputs: Inputs, jobs: list[tuple[Knowledge, pd.Index, pd.Index]], top: int
 ) -> Job:
-    genes, terms = np.max([knowledge.known.matrix.shape for knowledge, _, _ in jobs], axis=0)
+    genes = max(len(knowledge.known.genes) for knowledge, _, _ in jobs)
+    widest = max((knowledge for knowledge, _, _ in jobs), key=lambda k: len(k.known.terms))
+    terms, context = (len(part.terms) if part else 0 for part in (widest.known, widest.context))
     rows = sum(len(own) * min(top or len(some), len(some)) for _, own, some in jobs)
     connected = tuple((inputs.networks.degrees() > 0).sum())
-    context = min(len(k.context.terms) if k.context else 0 for k, _, _ in jobs)
-    return Job(method, int(genes), connected, int(terms), rows, 2 * len(jobs), context=context)
+    return Job(method, genes, connected, terms, rows, 2 * len(jobs), context=context)
 
 
 def _summarise(method: str, accuracy: pd.DataFrame) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import psutil
+from joblib import cpu_count
 
 from nbsupport.errors import UserError
 from nbsupport.readers.text import File
@@ -41,7 +42,7 @@ class Job:
             "fusion": 16 * square + 2 * blocks,
             "deepnf": 10 * square + 4 * blocks,
             "mashup": 8 * square + 4 * blocks,
-            "ranker": 12 * self.terms * (self.terms + self.context)
+            "ranker": 12 * self.terms * (self.terms + self.context + 1250 * cpu_count())
             + (12 * square + 4 * blocks if blocks else 0),
             **dict.fromkeys(("drbm", "autoencoder", "drw"), 12 * self.terms**2),
         }

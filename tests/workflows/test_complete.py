@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from nbsupport.completers.ranker import Ranker
 from nbsupport.errors import UserError
 from nbsupport.workflows.complete import complete
 from nbsupport.workflows.options import COMPLETERS
@@ -63,3 +64,12 @@ def test_the_other_methods_say_why_not(method, why):
 def test_one_term_leaves_nothing_to_complete():
     with pytest.raises(UserError, match="nothing to complete"):
         complete(pd.DataFrame({"gene": list("abc"), "term": "t"}))
+
+
+def test_a_second_run_fits_nothing(release, ontology, monkeypatch):
+    annotations = release(genes=40)
+    first = complete(annotations, ontology, top=3)
+    monkeypatch.setattr(Ranker, "fit", lambda self, known, context: pytest.fail("fitted again"))
+    second = complete(annotations, ontology, top=3)
+    pd.testing.assert_frame_equal(second.table, first.table)
+    pd.testing.assert_frame_equal(second.accuracy, first.accuracy)
