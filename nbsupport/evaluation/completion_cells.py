@@ -1,5 +1,7 @@
 """Comparing completers over many cells, each one species in one aspect."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -7,10 +9,13 @@ from scipy import stats
 _PUBLISHED = ["drbm", "autoencoder", "tsvd", "ntn", "drw"]
 
 
-def by_cell(table: pd.DataFrame, metric: str, values: str = "value") -> pd.DataFrame:
-    """Cells x methods, from recorded rows. Several runs of one cell are averaged."""
+def by_cell(
+    table: pd.DataFrame, metric: str, values: str = "value", *, best: bool = False
+) -> pd.DataFrame:
+    """Cells x methods, from recorded rows. Of several runs, a cell has the mean or the `best`."""
     rows = table[table["metric"] == metric]
-    return rows.pivot_table(values, ["species", "aspect"], "method", sort=False).sort_index()
+    pool: Literal["max", "mean"] = "max" if best else "mean"
+    return rows.pivot_table(values, ["species", "aspect"], "method", pool, sort=False).sort_index()
 
 
 def geometric_mean(ratios: pd.DataFrame) -> pd.Series:
@@ -26,7 +31,7 @@ def ranker_margins(alone: pd.DataFrame, wide: pd.DataFrame, metric: str = "new A
         wide: Those with all three. A baseline that did better without keeps that score.
     """
     one, three = by_cell(alone, metric), by_cell(wide, metric)
-    either = pd.concat([one, three]).groupby(level=one.index.names).max()
+    either = by_cell(pd.concat([alone, wide]), metric, best=True)
     margins = {}
     for inputs, own, rivals in (("one aspect", one, one), ("all aspects", three, either)):
         margins[inputs, "ranker"] = own["ranker"]

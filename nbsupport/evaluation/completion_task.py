@@ -16,7 +16,10 @@ from nbsupport.labels import Labels
 from nbsupport.ontology import Ontology
 
 #: In capitals. The fly's RAD51 is spn-A.
-_FAMILIAR = "RAD51 SPN-A TP53 TRP53 P53 CDC28 CDK1 EGFR TOR1 HSP83 MYC SIR2 ACT1"
+_FAMILIAR = (
+    *("RAD51", "SPN-A", "TP53", "TRP53", "P53", "CDC28", "CDK1"),
+    *("EGFR", "TOR1", "HSP83", "MYC", "SIR2", "ACT1"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +88,7 @@ class CompletionTask:
         """The rows of a few genes that gained a term, by symbol, familiar ones first."""
         gained = np.flatnonzero(self.new.sum(axis=1))
         names = symbols.reindex(self.known.genes[gained]).fillna("").to_numpy()
-        rank = pd.Index(_FAMILIAR.split()[::-1]).get_indexer(
-            pd.Index([name.upper() for name in names])
-        )
+        rank = pd.Index(_FAMILIAR[::-1]).get_indexer(pd.Index([name.upper() for name in names]))
         first = np.argsort(-rank, kind="stable")[:count]
         return {names[k] or self.known.genes[gained[k]]: int(gained[k]) for k in first}
 

@@ -19,8 +19,7 @@ def headline_figure(prediction: pd.DataFrame, completion: pd.DataFrame) -> Figur
     areas = yeast.drop_duplicates(["method", "trial"]).groupby("method")["micro-AUPR"].mean()
     draw_bars(left, areas[["genemania", "mashup", "published", "deepnf", "fusion"]])
     left.set(title="Genes with hidden labels", xlabel="Micro-AUPR on yeast")
-    best = completion.groupby(["species", "aspect", "method", "metric"])["value"].max()
-    cells = by_cell(best.reset_index(), "new AP")
+    cells = by_cell(completion, "new AP", best=True)
     draw_bars(
         right, geometric_mean(cells)[["tsvd", "autoencoder", "drbm", "conditional", "ranker"]]
     )
