@@ -77,5 +77,6 @@ def _attempt(
             launch(job, left / f"{name}.{run.name}.ipynb", shared_cores(at_once))
         except UserError as fault:
             error = str(fault)
-        run.note(error)
+        # A run that was killed could leave no note. Of a traceback, the last line is enough.
+        run.note(error.rpartition("\n")[2])
         return read_tree(left), error

@@ -27,7 +27,7 @@ def test_a_sweep_ends_in_one_table_and_a_failure_stops_no_other_run(
     assert table[["steps", "old", "share"]].to_numpy().tolist() == [[4, 2016, 0.25]]
     (failure,) = table.attrs["failed"]
     assert "steps=0" in failure
-    assert "division by zero" in failure
+    assert failure.endswith("failed: ZeroDivisionError: division by zero")
     assert [path.name for path in out.glob("*.ipynb")] == [f"01_first.{table['run'][0]}.ipynb"]
 
 
