@@ -1,23 +1,14 @@
 """The commands as a user runs them, cold and warm, on inputs of growing size."""
 
 import argparse
-import os
 import re
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import pandas as pd
-import psutil
-
 from benchmarks import invented
-from nbsupport.publishing.results import commit, hardware
-from nbsupport.storage.tables import write_table
+from benchmarks.processes import report, twice
 
 Case = tuple[str, int, list[Any]]
 
@@ -46,23 +37,6 @@ def readers(folder: Path, times: int) -> Iterator[Case]:
         yield name, times, ["-c", f"import nbsupport, sys; nbsupport.{name}(sys.argv[1])", path]
 
 
-def run(arguments: list[Any], cache: str) -> tuple[float, float]:
-    """A fresh Python's seconds and peak gigabytes, sampled every 20 ms."""
-    began, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [sys.executable, *arguments],
-        env=os.environ | {"NBSUPPORT_CACHE": cache},
-        stdout=subprocess.DEVNULL,
-    )
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            peak = max(peak, process.memory_info().rss)
-        time.sleep(0.02)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, arguments)
-    return time.perf_counter() - began, peak / 1e9
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.scaling", description=__doc__)
     parser.add_argument("--genes", nargs="*", type=int, default=[2000, 6000, 20_000])
@@ -76,12 +50,8 @@ def main() -> None:
                 if not re.search(args.only, name):
                     continue
                 with TemporaryDirectory() as cache:
-                    (cold, peak), (warm, _) = run(arguments, cache), run(arguments, cache)
-                rows.append({"job": name, "size": size, "cold": cold, "warm": warm, "GB": peak})
-                print(rows[-1], flush=True)
-                if args.out:
-                    about = {"commit": commit(), "hardware": hardware()}
-                    write_table(pd.DataFrame(rows).assign(**about), args.out)
+                    rows.append({"job": name, "size": size, **twice(arguments, cache)})
+                report(rows, args.out)
 
 
 if __name__ == "__main__":

@@ -21,10 +21,26 @@ editions:
       12_better_completion:
         species: [yeast, fly]
         aspect: [BP, MF, CC]
+  human:
+    every: {dataset: human, species: human, trials: 10, ablations: false}
+    chapters:
+      07_baselines:
+        every_label_set: true
+        published_architecture: &human "[6 x n, 6 x 2500, 9000, 1200]"
+      08_temporal_holdout: {every_aspect: true, published_architecture: *human}
+      10_completion_benchmark: {aspect: BP}
+      11_better_fusion: {every_label_set: true, every_aspect: true}
+      12_better_completion: {aspect: BP}
+      13_your_own_data: {dataset: starter}
+    sweeps:
+      10_completion_benchmark: &mammals
+        species: [human, mouse]
+        aspect: [BP, MF, CC]
+      12_better_completion: *mammals
 
 # A chapter waits for those whose cached stages it reuses, so that no stage is computed twice.
 after:
   06_svm_evaluation: [05_mda_fusion]
-  07_baselines: [06_svm_evaluation]
+  07_baselines: [06_svm_evaluation, 08_temporal_holdout]
   08_temporal_holdout: [05_mda_fusion]
   11_better_fusion: [05_mda_fusion]

@@ -130,7 +130,9 @@ def _add_parameters(command: argparse.ArgumentParser, about: str) -> None:
 
 def _add_selection(command: argparse.ArgumentParser) -> None:
     command.add_argument(
-        "--edition", default="starter", help="starter (the default; needs no network) or paper"
+        "--edition",
+        default="starter",
+        help="starter (the default; needs no network), paper or human",
     )
     command.add_argument(
         "--chapters",

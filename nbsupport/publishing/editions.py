@@ -1,8 +1,10 @@
 """Editions: which notebooks run, with which parameters, as book/editions.yml says."""
 
+import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -33,6 +35,14 @@ class Job:
     def parameters(self) -> dict[str, Any]:
         """The value of every parameter."""
         return {name: p.default for name, p in self.chapter.parameters.items()} | self.values
+
+    def command(self, out: Path) -> list[str]:
+        """The words after `nbsupport` that execute it into `out`, with its tables beside that."""
+        words = ["run", str(self.chapter.path), "--out", str(out)]
+        recording = {"out_dir": out.parent} if "out_dir" in self.chapter.parameters else {}
+        for name, value in (recording | self.values).items():
+            words += ["-p", name, json.dumps(value) if isinstance(value, list) else str(value)]
+        return words
 
 
 @dataclass(frozen=True)

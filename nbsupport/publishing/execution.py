@@ -91,12 +91,8 @@ def shared_cores(at_once: int) -> dict[str, str]:
 
 def launch(job: Job, out: Path, environment: Mapping[str, str]) -> None:
     """Execute a job into `out`, in a process of its own. Its tables go beside `out`."""
-    command = [sys.executable, "-m", "nbsupport", "run", str(job.chapter.path)]
-    recording = {"out_dir": out.parent} if "out_dir" in job.chapter.parameters else {}
-    for name, value in (recording | job.values).items():
-        command += ["-p", name, json.dumps(value) if isinstance(value, list) else str(value)]
     done = subprocess.run(
-        [*command, "--out", str(out)],
+        [sys.executable, "-m", "nbsupport", *job.command(out)],
         env=environment,
         capture_output=True,
         encoding="utf-8",
