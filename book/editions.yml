@@ -22,14 +22,15 @@ editions:
         species: [yeast, fly]
         aspect: [BP, MF, CC]
   human:
-    every: {dataset: human, species: human, trials: 10, ablations: false}
+    every: {dataset: human, species: human, ablations: false}
     chapters:
       07_baselines:
+        trials: 10
         every_label_set: true
         published_architecture: &human "[6 x n, 6 x 2500, 9000, 1200]"
       08_temporal_holdout: {every_aspect: true, published_architecture: *human}
       10_completion_benchmark: {aspect: BP}
-      11_better_fusion: {every_label_set: true, every_aspect: true}
+      11_better_fusion: {trials: 10, every_label_set: true, every_aspect: true}
       12_better_completion: {aspect: BP}
       13_your_own_data: {dataset: starter}
     sweeps:
