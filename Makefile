@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book paper lab test test-book format constraints
+.PHONY: book paper human lab test test-book format constraints
 
 book: .venv/.installed  ## Build the starter edition into _build/html
 	$(BIN)/nbsupport book
 
 paper: .venv/.installed-esm  ## Build the paper edition, and refresh the committed result tables
 	$(BIN)/nbsupport book --edition paper --out _build/paper --tables book/results
+	$(BIN)/python book/draw_headline.py
+
+human: .venv/.installed  ## The same for the human edition, which takes hours
+	$(BIN)/nbsupport book --edition human --out _build/human --tables book/results
 	$(BIN)/python book/draw_headline.py
 
 lab: .venv/.installed-lab  ## Open the chapters in JupyterLab

@@ -29,9 +29,7 @@ editions:
         every_label_set: true
         published_architecture: &human "[6 x n, 6 x 2500, 9000, 1200]"
       08_temporal_holdout: {every_aspect: true, published_architecture: *human}
-      10_completion_benchmark: {aspect: BP}
       11_better_fusion: {trials: 10, every_label_set: true, every_aspect: true}
-      12_better_completion: {aspect: BP}
       13_your_own_data: {dataset: starter}
     sweeps:
       10_completion_benchmark: &mammals

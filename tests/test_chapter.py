@@ -1,3 +1,6 @@
+import os
+import sys
+
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from matplotlib import rc_context
@@ -20,15 +23,18 @@ def run(monkeypatch, tmp_path):
     """Runs cells as papermill would: the declared parameters, then the injected ones."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(chapter, "_set_look", lambda: None)
+    # The shell puts its own in place of this, after which no process could be spawned.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     shell = InteractiveShell.instance(config=Config(HistoryManager={"hist_file": ":memory:"}))
 
-    def cells(injected):
-        for source in (DECLARED, f"# Parameters\n{injected}\n", BODY):
+    def cells(injected, declared=DECLARED, body=(BODY,)):
+        for source in (declared, f"# Parameters\n{injected}\n", *body):
             result = shell.run_cell(source, store_history=True)
         return result.error_in_exec
 
     with rc_context():
         yield cells
+    chapter._connections.close()
     shell.reset()
     InteractiveShell.clear_instance()
 
@@ -54,3 +60,18 @@ def test_tables_are_written_only_to_an_explicit_folder(run, tmp_path):
     table = collect("sweep", "walk")
     assert table[["steps", "share"]].to_numpy().tolist() == [[4, 0.5]]
     assert "steps=2, quick=True) failed: ZeroDivisionError" in table.attrs["failed"][0]
+
+
+def test_the_cluster_parameter_sends_later_cells_work_to_the_workers(run, cluster):
+    body = (
+        "import os, joblib, pandas as pd\nfrom nbsupport.chapter import record, start\nstart()",
+        "found = joblib.Parallel()(joblib.delayed(os.getpid)() for _ in range(4))\n"
+        'record("walk", pd.DataFrame({"process": found}))',
+    )
+    declared = 'cluster: str = ""\nout_dir: str = ""'
+    assert run(f'cluster = "{cluster}"\nout_dir = "there"', declared, body) is None
+    assert run('out_dir = "here"', declared, body) is None
+    there, here = (collect(folder, "walk") for folder in ("there", "here"))
+    assert set(here["process"]) == {os.getpid()}
+    assert os.getpid() not in set(there["process"])
+    assert there["run"].equals(here["run"])

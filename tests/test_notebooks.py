@@ -71,6 +71,6 @@ def test_its_figures_go_through_show(chapter):
 def test_the_contents_and_the_editions_cover_every_chapter():
     toc = yaml.safe_load((ROOT / "_toc.yml").read_bytes())
     files = [entry["file"] for part in toc["parts"] for entry in part["chapters"]]
-    for edition in ("starter", "paper"):
+    for edition in ("starter", "paper", "human"):
         names = [f"nbs/{job.chapter.name}" for job in plan(edition).published]
         assert names == [file for file in files if file.startswith("nbs/")]
