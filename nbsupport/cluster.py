@@ -18,6 +18,7 @@ def on_cluster(address: str) -> Iterator[None]:
         yield
         return
     try:
+        import dask
         from distributed import Client
     except ImportError as error:
         raise UserError("A cluster needs the cluster extra: `pip install distributed`.") from error
@@ -25,5 +26,7 @@ def on_cluster(address: str) -> Iterator[None]:
         client = Client(address, timeout=10)
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {address}. {error}") from error
-    with client, parallel_config(backend="dask"):
+    # Each trial carries its features on purpose: the scheduler can then hand it out again.
+    large = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
+    with client, dask.config.set(large), parallel_config(backend="dask"):
         yield

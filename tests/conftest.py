@@ -61,9 +61,15 @@ def tiny_esm(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def cluster():
-    """The address of a scheduler on this machine, with two workers."""
+def local_cluster():
     distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
     local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with distributed.LocalCluster(n_workers=2, **local) as started:
-        yield started.scheduler_address
+        yield started
+
+
+@pytest.fixture
+def cluster(local_cluster):
+    """The address of a scheduler on this machine, once any killed worker is back."""
+    local_cluster.wait_for_workers(2, timeout=60)
+    return local_cluster.scheduler_address

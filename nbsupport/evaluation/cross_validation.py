@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -43,8 +44,9 @@ def split_scores(
 ) -> list[Array]:
     """For each split, the test genes x terms scores."""
     truth = labels.dense()
-    jobs = (delayed(fit_and_score)(predictor, s.train, truth[s.train], s.test) for s in splits)
-    return list(Parallel(n_jobs=n_jobs)(jobs))
+    # With Dask, joblib would leave large arguments with one worker, and lose them if it died.
+    fits = (partial(fit_and_score, predictor, s.train, truth[s.train], s.test) for s in splits)
+    return list(Parallel(n_jobs=n_jobs)(delayed(fit)() for fit in fits))
 
 
 @cached
