@@ -24,6 +24,12 @@ def test_help_loads_no_numerical_library():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
+@pytest.mark.parametrize("module", ["workflows.predict", "workflows.embed", "chapter"])
+def test_slow_libraries_load_only_when_they_are_used(module):
+    code = f"import sys, nbsupport.{module}; print({{'torch', 'nbformat'}} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
 def test_run_uses_this_python_whatever_kernels_are_installed(notebook, tmp_path, monkeypatch):
     spec = tmp_path / "kernels" / "python3" / "kernel.json"
     spec.parent.mkdir(parents=True)

@@ -10,8 +10,8 @@ from sklearn.preprocessing import minmax_scale
 
 from nbsupport.arrays import Array, Sparse
 from nbsupport.errors import choose
-from nbsupport.features.architecture import Architecture
 from nbsupport.features.mashup import diffusion_states
+from nbsupport.features.notation import Architecture
 from nbsupport.features.profiles import connected_parts, network_profiles
 from nbsupport.features.recipes import RECIPES, Recipe
 from nbsupport.networks import Networks

@@ -13,8 +13,9 @@ from tqdm import tqdm
 
 from nbsupport.arrays import Array, Sparse, chunks
 from nbsupport.devices import fast_dtype, torch_device
-from nbsupport.features.architecture import Architecture, MultimodalAutoencoder
+from nbsupport.features.architecture import MultimodalAutoencoder
 from nbsupport.features.linear import ThriftyLinear
+from nbsupport.features.notation import Architecture
 from nbsupport.features.recipes import Recipe
 from nbsupport.storage import checkpoints
 

@@ -1,8 +1,13 @@
 """The tags and marks by which a chapter's cells and outputs tell the publisher what they are."""
 
-import ast
+from __future__ import annotations
 
-from nbformat import NotebookNode
+import ast
+from typing import TYPE_CHECKING
+
+# Every chapter imports the marks, and nbformat can take a second to load.
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 PARAMETERS = "parameters"
 PROSE = "prose"

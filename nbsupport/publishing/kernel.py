@@ -64,6 +64,8 @@ def run_chapter(chapter: Chapter, values: Mapping[str, Any], out: Path) -> None:
                 kernel_name="python3",
                 language="python",
                 kernel_manager_class=OwnKernel,
+                # Shutting down interrupts the kernel, which may log that as an error.
+                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
                 progress_bar=sys.stderr.isatty(),
                 request_save_on_cell_execute=False,
                 autosave_cell_every=0,

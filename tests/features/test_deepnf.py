@@ -6,8 +6,9 @@ import torch
 
 from nbsupport import UserError
 from nbsupport.features import training
-from nbsupport.features.architecture import Architecture, MultimodalAutoencoder
+from nbsupport.features.architecture import MultimodalAutoencoder
 from nbsupport.features.deepnf import deepnf_embedding
+from nbsupport.features.notation import Architecture
 from nbsupport.features.profiles import network_profiles
 from nbsupport.features.recipes import RECIPES
 
