@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from nbsupport.annotations import EXPERIMENTAL, Annotations
-from nbsupport.arrays import Array
+from nbsupport.arrays import Array, in_threads
 from nbsupport.datasets.releases import Releases
 from nbsupport.errors import UserError
 from nbsupport.evaluation.bootstrap import bootstrap_metrics, resample_counts
@@ -16,6 +17,7 @@ from nbsupport.evaluation.splits import Split
 from nbsupport.labels import Labels
 from nbsupport.ontology import PROTEIN_BINDING, Ontology
 from nbsupport.predictors.base import Predictor
+from nbsupport.storage.cache import cached
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,10 +92,11 @@ def holdout_scores(predictor: Predictor, holdout: Holdout) -> Array:
     return fit_and_score(predictor, split.train, labels[split.train], split.test, validation)
 
 
+@cached
 def bootstrap_holdout(
     scores: Mapping[str, Array], holdout: Holdout, *, resamples: int = 1000, seed: int = 0
 ) -> pd.DataFrame:
     """One row of metrics for each method and resample; all methods share the resamples."""
     counts = resample_counts(len(holdout.split.test), resamples=resamples, seed=seed)
-    tables = {name: bootstrap_metrics(holdout.truth, s, counts) for name, s in scores.items()}
-    return pd.concat(tables, names=["method"]).reset_index()
+    tables = in_threads(partial(bootstrap_metrics, holdout.truth, counts=counts), scores.values())
+    return pd.concat(tables, keys=list(scores), names=["method"]).reset_index()
