@@ -7,6 +7,7 @@ from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn import config_context
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import KFold
@@ -157,7 +158,8 @@ def _machines(K: Array, y: Array, C: float, genes: Array, tolerance: float) -> A
 
 
 def _decide(K: Array, machines: Array) -> Array:
-    return np.asarray(K @ machines[:-1] + machines[-1])
+    # A dense product would wake NumPy's threads, which then spin while the next fold trains.
+    return np.asarray(K @ sparse.csc_array(machines[:-1]) + machines[-1])
 
 
 def _held_out(
