@@ -42,6 +42,7 @@ class Job:
             "fusion": 16 * square + 2 * blocks,
             "deepnf": 10 * square + 4 * blocks,
             "mashup": 8 * square + 4 * blocks,
+            # Each core also holds the signals of one block of genes.
             "ranker": 12 * self.terms * (self.terms + self.context + 1250 * cpu_count())
             + (12 * square + 4 * blocks if blocks else 0),
             **dict.fromkeys(("drbm", "autoencoder", "drw"), 12 * self.terms**2),
