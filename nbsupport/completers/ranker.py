@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from nbsupport.arrays import Array, Sparse, blocks
+from nbsupport.arrays import Array, Sparse, blocks, chunks
 from nbsupport.completers.base import shared
 from nbsupport.completers.context_signals import ContextSignals
 from nbsupport.completers.hiding import hide_in_context
@@ -102,11 +102,10 @@ class Ranker(BaseEstimator):
         """Probabilities, (genes, terms)."""
         scores = np.empty(known.matrix.shape, dtype=np.float32)
 
-        def fill(block: slice) -> None:
-            genes = known.take(np.arange(len(scores))[block])
-            scores[block] = self.model_.predict_proba(self.signals(genes))
+        def fill(rows: Array) -> None:
+            scores[rows] = self.model_.predict_proba(self.signals(known.take(rows)))
 
-        side_by_side(fill, blocks(len(scores), _GENES_AT_ONCE))
+        side_by_side(fill, chunks(np.arange(len(scores)), _GENES_AT_ONCE))
         scores[known.matrix.nonzero()] = 1
         return propagate_scores(scores, known.terms, self.ontology)
 
